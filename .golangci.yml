@@ -1,0 +1,61 @@
+version: "2"
+
+run:
+  build-tags: [cloud]
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - gocognit
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    gocognit:
+      min-complexity: 30
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    errcheck:
+      # A failed write to a terminal has nowhere to be reported.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    # Imports run one way: cmd, stdlib, runtime, compiler.
+    depguard:
+      rules:
+        compiler:
+          files: ["**/compiler/**"]
+          deny:
+            - { pkg: github.com/stackc/stackc/runtime, desc: the compiler knows nothing of state or clouds }
+            - { pkg: github.com/stackc/stackc/stdlib, desc: the compiler gets functions and types through its Env }
+            - { pkg: github.com/stackc/stackc/cmd, desc: the compiler knows nothing of terminals }
+        runtime:
+          files: ["**/runtime/**"]
+          deny:
+            - { pkg: github.com/stackc/stackc/stdlib, desc: the runtime knows no resource type }
+            - { pkg: github.com/stackc/stackc/cmd, desc: the runtime knows nothing of terminals }
+        stdlib:
+          files: ["**/stdlib/**"]
+          deny:
+            - { pkg: github.com/stackc/stackc/cmd, desc: the standard library knows nothing of terminals }
+        simulator:
+          files: ["**/stdlib/sim/**"]
+          list-mode: lax
+          allow: [github.com/stackc/stackc/stdlib/sim]
+          deny:
+            - { pkg: github.com/stackc/stackc, desc: the simulator shares no code with the client that it tests }
+
+formatters:
+  enable: [gofmt, goimports]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
