@@ -1,0 +1,63 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"strings"
+	"sync"
+)
+
+// Registry reads schemas from a folder, each on first use. The file of
+// OS::Nova::Server is OS.Nova.Server.json. It is safe for concurrent use.
+type Registry struct {
+	files fs.FS
+
+	mu    sync.Mutex
+	types map[string]*Type
+}
+
+// NewRegistry returns the registry of the schemas in files.
+func NewRegistry(files fs.FS) *Registry {
+	return &Registry{files: files, types: map[string]*Type{}}
+}
+
+// Type returns the schema of that name, or nil. Schemas are built in, so a
+// malformed one is a bug, and panics.
+func (r *Registry) Type(name string) *Type {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t, ok := r.types[name]
+	if !ok {
+		t = r.read(name)
+		r.types[name] = t
+	}
+	return t
+}
+
+func (r *Registry) read(name string) *Type {
+	data, err := fs.ReadFile(r.files, strings.ReplaceAll(name, "::", ".")+".json")
+	if err != nil {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	var t Type
+	if err := decoder.Decode(&t); err != nil {
+		panic(fmt.Sprintf("schema of %s: %v", name, err))
+	}
+	if t.Name != name {
+		return nil
+	}
+	return &t
+}
+
+// Names returns the name of every type.
+func (r *Registry) Names() []string {
+	files, _ := fs.Glob(r.files, "*.json") // fails only on a bad pattern
+	for i, file := range files {
+		files[i] = strings.ReplaceAll(strings.TrimSuffix(file, ".json"), ".", "::")
+	}
+	return files
+}

@@ -1,0 +1,183 @@
+// Package driver is the contract between the runtime and resource types.
+//
+// Drivers are thin. One sends a request and says what it saw; the runtime does
+// the recording, the waiting and the search for a create whose reply was lost.
+package driver
+
+import (
+	"context"
+	"time"
+
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/value"
+)
+
+// Cloud is everything that a stack is deployed to. Like a Driver, it is safe
+// for concurrent use.
+type Cloud interface {
+	// Target logs in if need be and says where objects will be made.
+	Target(ctx context.Context) (Target, error)
+	// Driver returns the driver of a type, or why this cloud cannot have it.
+	Driver(ctx context.Context, typeName string) (Driver, error)
+	// Generator returns what stands in for the driver of a type that is found by
+	// schema.InState, and nil for any other type.
+	Generator(typeName string) Generator
+	// Exists checks a graph.Requirement. It passes a kind that it cannot check.
+	Exists(ctx context.Context, kind string, name value.Value) error
+	// Quotas says how much objects would need of each limited thing. It leaves
+	// out what it cannot find out, and what is unlimited.
+	Quotas(ctx context.Context, objects []Object) []Quota
+}
+
+// Target is what a stack's state is bound to.
+type Target struct {
+	// Cloud identifies the cloud: its identity endpoint, without an API version.
+	Cloud     string
+	ProjectID string
+	Region    string
+}
+
+// Quota is one limit of the project.
+type Quota struct {
+	// What is a plural, such as "servers" or "cores".
+	What        string
+	Used, Limit int64
+	// Needs has what each of the objects asked about would take, in their order.
+	Needs []int64
+}
+
+// Object is a resource as the runtime presents it to a driver.
+type Object struct {
+	Type   string
+	Marker Marker
+	// ID is empty until the object has been created.
+	ID string
+	// Name is the name to give it where the template gives none.
+	Name string
+	// Inputs are its checked properties. They may hold unknowns only in Quotas
+	// and Drifted, and they are null in Get and Delete, which must work from the
+	// ID alone.
+	Inputs value.Value
+	// Reads lists the attributes that the template reads.
+	Reads []string
+}
+
+// Status is how far along an object is.
+type Status uint8
+
+// The statuses.
+const (
+	// Busy objects are being built, changed or deleted.
+	Busy Status = iota
+	Ready
+	// Failed objects exist, and must be deleted, but will never be Ready.
+	Failed
+	Gone
+)
+
+// Observation is what the cloud says of an object.
+type Observation struct {
+	ID     string
+	Status Status
+	// Detail is the cloud's own word for the status, such as BUILD, followed for
+	// a Failed object by its reason.
+	Detail string
+	// Marker is zero if the object has none.
+	Marker Marker
+	// Key is the natural key of an object that is found by schema.ByNewID.
+	Key string
+	// Attributes is a map that has at least id, unless the object is Busy or
+	// Gone. Only Get must give those that are OnDemand, and only if they are read.
+	Attributes value.Value
+}
+
+// Driver manages the objects of one type that live in a cloud.
+type Driver interface {
+	// Create sends one request that carries the marker, and returns as soon as
+	// the id is known. If a later step fails, it returns the id with the error.
+	Create(ctx context.Context, object Object) (Observation, error)
+	// Get reads one object. That it is not there is the status Gone, not an error.
+	Get(ctx context.Context, object Object) (Observation, error)
+	// List reads, in as few requests as it can, every object of the type that
+	// stackc may have made in this project. It may return others too, and that
+	// an object is missing from it proves nothing.
+	List(ctx context.Context) ([]Observation, error)
+	// Delete asks for the object to go, and reports whether it is gone already.
+	Delete(ctx context.Context, object Object) (gone bool, err error)
+}
+
+// Generator makes objects that live only in the state.
+type Generator interface {
+	// Generate returns the attributes of a new object, with secrets marked.
+	Generate(object Object) (value.Value, error)
+}
+
+// Keyer is a Driver whose type is found by schema.ByNewID.
+type Keyer interface {
+	// Key returns the Observation.Key that the object will have.
+	Key(object Object) string
+}
+
+// Updater is a Driver whose type has properties that change in place.
+type Updater interface {
+	// Update makes the changes, to the values in object.Inputs. Sending it again
+	// after a crash at any point must be safe. The runtime waits for the object
+	// to be Ready afterwards; steps that need a wait between them use wait.
+	Update(ctx context.Context, object Object, changes []Change, wait Wait) error
+}
+
+// Change is a property that must take a new value.
+type Change struct {
+	Property string
+	How      schema.Change
+	// Prior is the value last applied, with each secret in it masked.
+	Prior value.Value
+}
+
+// Wait returns once a Get of the object has given an observation that done
+// accepts. It fails if the object fails or goes first.
+type Wait func(ctx context.Context, done func(Observation) bool) (Observation, error)
+
+// Drifter is a Driver that can tell when an object was edited behind its back.
+type Drifter interface {
+	// Drifted lists the properties in which seen differs from object.Inputs. It
+	// judges only those that are set and known.
+	Drifted(ctx context.Context, object Object, seen Observation) ([]string, error)
+}
+
+// Finder is a Driver whose type has a lookup.
+type Finder interface {
+	// Find returns the one object that the filters in object.Inputs select.
+	Find(ctx context.Context, object Object) (Observation, error)
+}
+
+// Error is a request that failed.
+type Error struct {
+	Outcome Outcome
+	// Message says what was asked and gives the cloud's own answer.
+	Message   string
+	RequestID string
+	// RetryAfter is how long the cloud asked to be left alone, if it did.
+	RetryAfter time.Duration
+}
+
+// Outcome is what became of a failed request.
+type Outcome uint8
+
+// The outcomes. Any error that is not an *Error counts as Refused, so a driver
+// must return InDoubt even for a context that ended while a request was out.
+const (
+	// Refused requests changed nothing.
+	Refused Outcome = iota
+	// InDoubt requests may have taken effect.
+	InDoubt
+	// InUse requests changed nothing, but may succeed once other objects are gone.
+	InUse
+)
+
+func (e *Error) Error() string {
+	if e.RequestID == "" {
+		return e.Message
+	}
+	return e.Message + " (request " + e.RequestID + ")"
+}
