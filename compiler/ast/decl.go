@@ -135,6 +135,8 @@ type Resource struct {
 	// Type is a type's name or, with IsModule, a path from this file's folder.
 	Type     Name
 	IsModule bool
+	// ComputedType, if set, stands in place of Type: group g: (param.kind) { ... }.
+	ComputedType *Paren
 	Body     Body
 }
 
