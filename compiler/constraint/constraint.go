@@ -114,3 +114,15 @@ func describeAll(values []value.Value) string {
 	}
 	return strings.Join(described, ", ")
 }
+
+// Names returns the names in v that only a cloud can check against the rule.
+func (c Constraint) Names(v value.Value) []value.Value {
+	if c.Exists == "" || IsFormat(c.Exists) {
+		return nil
+	}
+	candidates := []value.Value{v}
+	if v.Kind() == value.ListKind {
+		candidates = slices.Clone(v.Items())
+	}
+	return slices.DeleteFunc(candidates, func(name value.Value) bool { return name.HasUnknown() || name.Text() == "" })
+}

@@ -84,6 +84,9 @@ type Edge struct {
 	Range source.Range
 	// Implicit is set if the edge comes from the node's type.
 	Implicit bool
+	// Optional marks an implicit edge that Heat does not have, because it crosses
+	// the border of a group or a module. It gives way rather than close a cycle.
+	Optional bool
 }
 
 // Settings are a node's @ settings, with those that it inherits from the
