@@ -1,0 +1,159 @@
+package heat
+
+import (
+	"math"
+
+	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/compiler/yamldoc"
+)
+
+// awsRegion is what Heat answers for AWS::Region, whatever the cloud.
+const awsRegion = "ap-southeast-1"
+
+// pseudoParam lowers a parameter that Heat provides. Any other name gives nil.
+func (l *lowerer) pseudoParam(key string, at source.Range) ast.Expr {
+	fields := map[string]string{"OS::stack_name": "name", "OS::stack_id": "id", "OS::project_id": "project_id"}
+	if l.version.isCFN() {
+		if key == "AWS::Region" {
+			return text(awsRegion, at)
+		}
+		fields = map[string]string{"AWS::StackName": "name", "AWS::StackId": "id"}
+	}
+	if field, ok := fields[key]; ok {
+		return path(at, ident("stack", at), text(field, at))
+	}
+	return nil
+}
+
+func (l *lowerer) getParam(c invocation) ast.Expr {
+	n, keys := c.arg, []*yamldoc.Node(nil)
+	if c.hasItems(1, math.MaxInt) {
+		n, keys = c.arg.Items[0], c.arg.Items[1:]
+	}
+	if l.isCall(n) {
+		return c.call("get_param", append([]ast.Expr{l.expr(n)}, l.exprs(keys)...)...)
+	}
+	if n.Kind() != stringKind {
+		return nil
+	}
+	whole := l.readParam(n, c.at)
+	if len(keys) == 0 {
+		return whole
+	}
+	key := list(c.arg.At, l.exprs(keys)...)
+	if len(keys) == 1 {
+		key = key.(*ast.List).Items[0].Value
+	}
+	// In Heat, a path that leads nowhere gives an empty string.
+	return c.call("get", whole, key, text("", c.at))
+}
+
+func (l *lowerer) readParam(n *yamldoc.Node, at source.Range) ast.Expr {
+	key, _ := n.Text()
+	if pseudo := l.pseudoParam(key, at); pseudo != nil {
+		return pseudo
+	}
+	before := len(l.problems)
+	if l.find(l.params, n) != nil {
+		return &ast.Path{Pos: pos(at), Root: ident("param", at), Steps: []ast.Step{{Pos: pos(n.At), Name: key}}}
+	}
+	if len(l.problems) > before && (l.inMember || l.inOutput) {
+		// Heat creates such a stack, with null in that place.
+		l.problems[before].Severity = diag.Warning
+		l.problems[before].Message += ", so this is null"
+		return literal(value.Null, at)
+	}
+	return bad(at)
+}
+
+func (l *lowerer) ref(c invocation) ast.Expr {
+	key, ok := c.arg.Text()
+	switch {
+	case !ok:
+		return l.getParam(c)
+	case l.resources.symbols[key] != nil && !l.inCondition:
+		return l.getResource(c)
+	case l.params.symbols[key] == nil && l.pseudoParam(key, c.at) == nil && !l.file.Incomplete:
+		problem := l.problems.Errorf(diag.UnknownName, c.arg.At, "the template has no parameter or resource %q", key)
+		if names := l.resources; diag.Nearest(key, names.order[:min(len(names.order), maxSuggestions)]) != "" {
+			problem.WithHint("%s", l.suggest(names, key))
+		} else {
+			problem.WithHint("%s", l.suggest(l.params, key))
+		}
+		return bad(c.at)
+	}
+	return l.readParam(c.arg, c.at)
+}
+
+// withResource lowers a use of the resource that n names, or that an if chooses.
+func (l *lowerer) withResource(n *yamldoc.Node, use func(*symbol, *ast.Ident) ast.Expr) ast.Expr {
+	if !l.isCall(n) {
+		s := l.find(l.resources, n)
+		if s == nil {
+			return bad(n.At)
+		}
+		l.references++
+		return use(s, l.use(s, n.At))
+	}
+	if choice := n.Get("if"); choice != nil && len(choice.Items) == 3 {
+		return conditional(l.condition(choice.Items[0]), l.withResource(choice.Items[1], use), l.withResource(choice.Items[2], use), n.At)
+	}
+	return l.unsupported(n.At, "the name of a resource", "write the name out, or choose between names with if")
+}
+
+func (l *lowerer) getResource(c invocation) ast.Expr {
+	if c.arg.Kind() != stringKind && !l.isCall(c.arg) {
+		return nil
+	}
+	return l.withResource(c.arg, func(s *symbol, r *ast.Ident) ast.Expr {
+		if l.isGroup(s) {
+			// A group's id attribute is the list of its members' ids.
+			return c.call("get_resource", r)
+		}
+		return path(c.at, r, text("id", r.At))
+	})
+}
+
+func (l *lowerer) getAttr(c invocation) ast.Expr {
+	least, most := 2, math.MaxInt
+	if c.name == "Fn::GetAtt" {
+		most = 2
+	} else if l.version >= liberty {
+		least = 1
+	}
+	if !c.hasItems(least, most) {
+		return nil
+	}
+	keys := l.exprs(c.arg.Items[1:])
+	return l.withResource(c.arg.Items[0], func(s *symbol, r *ast.Ident) ast.Expr {
+		switch {
+		case len(keys) == 0:
+			return c.call("get_attr", r)
+		case l.isGroup(s):
+			return l.groupAttribute(r, keys, c.at)
+		}
+		return path(c.at, r, keys...)
+	})
+}
+
+func (l *lowerer) findInMap(c invocation) ast.Expr {
+	if !c.hasItems(3, 3) {
+		return nil
+	}
+	n := c.arg.Items[0]
+	if l.isCall(n) {
+		all := &ast.Map{Pos: pos(n.At)}
+		for _, key := range l.mappings.order {
+			all.Entries = append(all.Entries, ast.MapEntry{Key: text(key, n.At), Value: l.use(l.mappings.symbols[key], n.At)})
+		}
+		return path(c.at, all, l.exprs(c.arg.Items)...)
+	}
+	s := l.find(l.mappings, n)
+	if s == nil {
+		return bad(c.at)
+	}
+	return path(c.at, l.use(s, n.At), l.exprs(c.arg.Items[1:])...)
+}
