@@ -22,7 +22,8 @@ type mapping struct {
 	// from is a type name, which may end in *, or a URL.
 	from, to   string
 	isTemplate bool
-	at         source.Range
+	// at is where to is spelt, and baseAt where the base_url is that it starts from.
+	at, baseAt source.Range
 }
 
 // stock holds the aliases that a Heat installation comes with.
@@ -110,8 +111,8 @@ func (e *Environment) Inside(template string) *Environment {
 type Template struct {
 	// Path is usable as it is, or else a URL.
 	Path string
-	// At is where the environment file spells it.
-	At source.Range
+	// At is where the environment file spells it, and Base its base_url, if any.
+	At, Base source.Range
 }
 
 // Templates returns every file that the registry names.
@@ -119,14 +120,20 @@ func (e *Environment) Templates() []Template {
 	var templates []Template
 	for _, m := range e.registry {
 		if m.isTemplate {
-			templates = append(templates, Template{Path: m.to, At: m.at})
+			templates = append(templates, Template{Path: m.to, At: m.at, Base: m.baseAt})
 		}
 	}
 	return templates
 }
 
+// origin is the folder or the URL from which a registry's paths start.
+type origin struct {
+	path string
+	at   source.Range
+}
+
 func (l *loader) addRegistry(section *yamldoc.Node, dir string) {
-	l.addMappings(section, nil, dir)
+	l.addMappings(section, nil, origin{path: dir})
 	// Heat tries the entries for one resource first, and then goes by name,
 	// which puts a wildcard before the names that it covers.
 	slices.SortStableFunc(l.registry, func(a, b mapping) int {
@@ -134,9 +141,9 @@ func (l *loader) addRegistry(section *yamldoc.Node, dir string) {
 	})
 }
 
-func (l *loader) addMappings(section *yamldoc.Node, scope []string, base string) {
+func (l *loader) addMappings(section *yamldoc.Node, scope []string, base origin) {
 	if url, ok := section.Get("base_url").Text(); ok {
-		base = locate(base, url)
+		base = origin{locate(base.path, url), section.Get("base_url").At}
 	}
 	for _, field := range l.shape.Fields(section, "resource_registry") {
 		switch {
@@ -156,8 +163,8 @@ func (l *loader) addMappings(section *yamldoc.Node, scope []string, base string)
 	}
 }
 
-func (l *loader) addMapping(field yamldoc.Field, scope []string, base string) {
-	added := mapping{scope: scope, from: field.Key, at: field.Value.At}
+func (l *loader) addMapping(field yamldoc.Field, scope []string, base origin) {
+	added := mapping{scope: scope, from: field.Key, at: field.Value.At, baseAt: base.at}
 	l.registry = slices.DeleteFunc(l.registry, func(m mapping) bool {
 		return slices.Equal(m.scope, scope) && (m.from == added.from || field.Value.IsNull() && added.matches(m.from))
 	})
@@ -166,7 +173,7 @@ func (l *loader) addMapping(field yamldoc.Field, scope []string, base string) {
 	}
 	added.to, _ = field.Value.Text()
 	if added.isTemplate = !strings.Contains(added.to, "::") || IsURL(added.to); added.isTemplate {
-		added.to = locate(base, added.to)
+		added.to = locate(base.path, added.to)
 	}
 	l.registry = append(l.registry, added)
 }

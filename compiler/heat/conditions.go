@@ -58,7 +58,7 @@ func (l *lowerer) logic(c invocation) ast.Expr {
 	return l.choice(c)
 }
 
-// maxChain is how many conditions an operator joins. More would make the tree too deep.
+// maxChain is how many arguments may each become a level of the tree.
 const maxChain = 8
 
 func (l *lowerer) chain(c invocation, op ast.Operator, function string) ast.Expr {

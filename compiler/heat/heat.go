@@ -18,7 +18,7 @@ import (
 // Lower reads a Heat template. The tree is never nil, and holds what could be
 // made out in spite of any errors.
 func Lower(file *source.File) (*ast.File, diag.List) {
-	l := &lowerer{file: &ast.File{Source: file}}
+	l := &lowerer{file: &ast.File{Source: file}, taken: map[string]bool{}, tables: map[string]string{}}
 	l.shape = yamldoc.Shape{Code: diag.BadTemplate, Problems: &l.problems}
 	var document *yamldoc.Document
 	if document, l.problems = yamldoc.Parse(file); document != nil && l.readVersion(document.Root) {
@@ -39,6 +39,8 @@ type lowerer struct {
 	params, resources, conditions, mappings namespace
 	// taken holds the names in KDSL's one namespace.
 	taken map[string]bool
+	// tables names, by the noun of a namespace, the let that lists all of it.
+	tables map[string]string
 
 	place
 	// references counts the uses of resources so far, and queries the yaql calls.

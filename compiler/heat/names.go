@@ -35,7 +35,6 @@ func (l *lowerer) declare(root *yamldoc.Node) {
 	l.conditions = l.namespace(root, "condition")
 	l.mappings = l.namespace(root, "mapping")
 
-	l.taken = map[string]bool{}
 	for _, key := range l.params.order {
 		s := l.params.symbols[key]
 		s.broken = l.paramType(s) == ""

@@ -33,13 +33,15 @@ func (l *lowerer) getParam(c invocation) ast.Expr {
 	if c.hasItems(1, math.MaxInt) {
 		n, keys = c.arg.Items[0], c.arg.Items[1:]
 	}
-	if l.isCall(n) {
-		return c.call("get_param", append([]ast.Expr{l.expr(n)}, l.exprs(keys)...)...)
-	}
-	if n.Kind() != stringKind {
+	var whole ast.Expr
+	switch {
+	case l.isCall(n):
+		whole = path(c.at, l.table(l.params, n.At), l.expr(n))
+	case n.Kind() == stringKind:
+		whole = l.readParam(n, c.at)
+	default:
 		return nil
 	}
-	whole := l.readParam(n, c.at)
 	if len(keys) == 0 {
 		return whole
 	}
@@ -145,15 +147,29 @@ func (l *lowerer) findInMap(c invocation) ast.Expr {
 	}
 	n := c.arg.Items[0]
 	if l.isCall(n) {
-		all := &ast.Map{Pos: pos(n.At)}
-		for _, key := range l.mappings.order {
-			all.Entries = append(all.Entries, ast.MapEntry{Key: text(key, n.At), Value: l.use(l.mappings.symbols[key], n.At)})
-		}
-		return path(c.at, all, l.exprs(c.arg.Items)...)
+		return path(c.at, l.table(l.mappings, n.At), l.exprs(c.arg.Items)...)
 	}
 	s := l.find(l.mappings, n)
 	if s == nil {
 		return bad(c.at)
 	}
 	return path(c.at, l.use(s, n.At), l.exprs(c.arg.Items[1:])...)
+}
+
+// table returns a let that maps the name of each parameter, or of each mapping,
+// to its value. It serves a template that computes such a name.
+func (l *lowerer) table(names namespace, at source.Range) ast.Expr {
+	if l.tables[names.noun] == "" {
+		all := &ast.Map{Pos: pos(at)}
+		for _, key := range names.order {
+			item := ast.Expr(l.use(names.symbols[key], at))
+			if names.noun == l.params.noun {
+				item = path(at, ident("param", at), text(key, at))
+			}
+			all.Entries = append(all.Entries, ast.MapEntry{Key: text(key, at), Value: item})
+		}
+		l.tables[names.noun] = l.unused(names.noun+"s", "_by_name")
+		l.add(&ast.Let{Pos: pos(at), Name: name(l.tables[names.noun], at), Value: all})
+	}
+	return ident(l.tables[names.noun], at)
 }
