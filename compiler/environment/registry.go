@@ -182,7 +182,7 @@ func (l *loader) addMapping(field yamldoc.Field, scope []string, base origin) {
 func (l *loader) breakLoops() {
 	for i := 0; i < len(l.registry); i++ {
 		m := l.registry[i]
-		if _, _, ends := l.follow(m.from, m.scope); !ends {
+		if _, _, ends := l.follow(strings.Replace(m.from, "*", "Any", 1), m.scope); !ends {
 			l.problems.Errorf(diag.Cycle, m.at, "the resource_registry maps %s in a loop", m.from).
 				WithHint("let the chain end in a template or a built-in type")
 			l.registry = slices.Delete(l.registry, i, i+1)

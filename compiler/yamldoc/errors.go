@@ -72,6 +72,6 @@ func (r *reader) syntaxError(err error) *diag.Diagnostic {
 }
 
 func (r *reader) place(mark yaml.Mark) source.Range {
-	start := (&cursor{text: r.file.Text, line: 1, column: 1}).seek(mark.Line, mark.Column)
+	start := (&cursor{text: r.file.Text, line: 1, column: 1}).seek(mark.Line, r.column(mark.Line, mark.Column))
 	return r.file.Range(start, start)
 }

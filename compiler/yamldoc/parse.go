@@ -35,7 +35,8 @@ type Document struct {
 // Parse reads a file as JSON or, failing that, as YAML. With an error among the
 // diagnostics there is no document.
 func Parse(file *source.File) (*Document, diag.List) {
-	r := &reader{file: file, cursor: cursor{text: file.Text, line: 1, column: 1}, anchors: map[*yaml.Node]*Node{}}
+	r := &reader{file: file, cursor: cursor{text: file.Text, line: 1, column: 1}}
+	r.added, r.anchors = map[int][]int{}, map[*yaml.Node]*Node{}
 	var root *Node
 	switch {
 	case len(file.Text) > MaxSize:
@@ -76,6 +77,8 @@ type reader struct {
 	problems diag.List
 	cursor   cursor
 	scalars  []source.Range
+	// added holds, by line, the columns at which mending has put a space.
+	added map[int][]int
 	// anchors holds each anchored node once it is complete.
 	anchors map[*yaml.Node]*Node
 	// repeated is the size of all that aliases have repeated so far.
@@ -85,14 +88,7 @@ type reader struct {
 }
 
 func (r *reader) readYAML() *Node {
-	loader, err := yaml.NewLoader(strings.NewReader(r.file.Text))
-	var first, second yaml.Node
-	if err == nil {
-		err = loader.Load(&first)
-	}
-	if err == nil {
-		err = loader.Load(&second)
-	}
+	first, second, err := r.load()
 	switch {
 	case err == nil:
 		start := r.cursor.seek(second.Line, second.Column)
@@ -107,7 +103,7 @@ func (r *reader) readYAML() *Node {
 }
 
 func (r *reader) convert(from *yaml.Node, depth int) *Node {
-	start := r.cursor.seek(from.Line, from.Column)
+	start := r.cursor.seek(from.Line, r.column(from.Line, from.Column))
 	if from.Kind == yaml.AliasNode {
 		return r.alias(from, r.file.Range(start, min(start+len("*")+len(from.Value), len(r.file.Text))), depth)
 	}

@@ -17,6 +17,7 @@ import (
 func (r *reader) scalar(from *yaml.Node, n *Node) {
 	text, start := r.file.Text, int(n.At.Start)
 	body := start
+	from.Value = r.content(from, start)
 	switch {
 	case from.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0:
 		n.At.End = int32(quotedEnd(text, start))
@@ -24,6 +25,7 @@ func (r *reader) scalar(from *yaml.Node, n *Node) {
 		// The header's line may hold a comment.
 		body = lineEnd(text, start)
 		n.At.End = int32(unquotedEnd(text, body, from.Value))
+		from.Value = r.withoutAddedNewline(from.Value, n)
 		if from.Style&yaml.LiteralStyle != 0 {
 			n.Line = int32(r.file.Line(start)) + 1
 		}
