@@ -1,0 +1,17 @@
+package diag
+
+// Planning against a cloud and a stack's state.
+const (
+	CloudFailure    Code = "cloud-failure"
+	WrongTarget     Code = "wrong-target"
+	NotInCloud      Code = "not-in-cloud"
+	OverQuota       Code = "over-quota"
+	ForgottenParam  Code = "forgotten-param"
+	ImmutableParam  Code = "immutable-param"
+	ForbiddenChange Code = "forbidden-change"
+	Protected       Code = "protected"
+	OtherCopy       Code = "other-copy"
+	Unrecorded      Code = "unrecorded"
+	Renamed         Code = "renamed"
+	Unbatched       Code = "unbatched"
+)

@@ -1,0 +1,145 @@
+package state
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+)
+
+// Edit changes a stack inside Save or Stage. Setting something to what it is
+// already writes nothing.
+type Edit struct{ s *Stack }
+
+// Put records an object.
+func (e *Edit) Put(o Object) {
+	e.s.objects[o.Token()] = o
+	put(e.s, objectPrefix+o.Token(), e.s.key.storeObject(o))
+}
+
+// Depose marks an object as replaced, if it is still recorded.
+func (e *Edit) Depose(token string) {
+	if o, ok := e.s.objects[token]; ok {
+		o.Phase = Deposed
+		e.Put(o)
+	}
+}
+
+// Remove drops the record of an object that is gone, or was never made.
+func (e *Edit) Remove(token string) {
+	delete(e.s.objects, token)
+	e.s.drop(objectPrefix + token)
+}
+
+// Release drops the record of an object, and leaves a Remnant if its marker may
+// be met again: because it is retained, or because of a create in doubt.
+func (e *Edit) Release(o Object, retained bool) {
+	e.Remove(o.Token())
+	r := Remnant{Token: o.Token(), Type: o.Type, Doubt: o.Resent || o.InDoubt()}
+	if retained && o.ID != "" {
+		r.Retained = e.s.Fingerprint(o.MarkedID())
+	}
+	if o.InCloud() && (r.Doubt || r.Retained != "") {
+		e.s.remnants[r.Token] = r
+		put(e.s, remnantPrefix+r.Token, storedRemnant{Type: r.Type, Retained: r.Retained, Doubt: r.Doubt})
+	}
+}
+
+// JoinID returns the id of the join that gathers needs. It comes from them alone,
+// so a join never changes under the objects that refer to it.
+func JoinID(needs []string) string {
+	sum := sha256.Sum256([]byte(strings.Join(needs, " ")))
+	return "+" + hex.EncodeToString(sum[:12])
+}
+
+// PutJoins records joins, given by their JoinID.
+func (e *Edit) PutJoins(joins map[string][]string) {
+	for id, needs := range joins {
+		e.s.joins[id] = needs
+		put(e.s, joinPrefix+id, needs)
+	}
+}
+
+// PruneJoins drops the joins that no object needs.
+func (e *Edit) PruneJoins() {
+	var todo []string
+	for _, o := range e.s.objects {
+		todo = append(todo, o.Needs...)
+	}
+	needed := map[string]bool{}
+	for ; len(todo) > 0; todo = todo[1:] {
+		if needs, ok := e.s.joins[todo[0]]; ok && !needed[todo[0]] {
+			needed[todo[0]] = true
+			todo = append(todo, needs...)
+		}
+	}
+	for id := range e.s.joins {
+		if !needed[id] {
+			delete(e.s.joins, id)
+			e.s.drop(joinPrefix + id)
+		}
+	}
+}
+
+// Bind ties the stack to a target, and makes it exist.
+func (e *Edit) Bind(target driver.Target) {
+	h := &e.s.header
+	if h.Serial == 0 || target != (driver.Target{Cloud: h.Cloud, ProjectID: h.Project, Region: h.Region}) {
+		h.Cloud, h.Project, h.Region = target.Cloud, target.ProjectID, target.Region
+		e.s.touch()
+	}
+}
+
+// SetParams records the params of a deploy.
+func (e *Edit) SetParams(params []graph.Param) {
+	e.s.params = map[string]Param{}
+	stored := map[string]storedParam{}
+	for _, param := range params {
+		p := e.s.recordParam(param)
+		e.s.params[param.Name], stored[param.Name] = p, storedParam(p)
+	}
+	put(e.s, paramsKey, stored)
+}
+
+// SetRemoved records the keys that each group must not use again.
+func (e *Edit) SetRemoved(removed map[graph.Address][]string) {
+	e.s.removed = removed
+	put(e.s, removedKey, removed)
+}
+
+// SetOutputs records the outputs. One that is not wholly known is stored as unknown.
+func (e *Edit) SetOutputs(outputs []Output) {
+	e.s.outputs = slices.Clone(outputs)
+	stored := make([]storedOutput, len(outputs))
+	for i, o := range outputs {
+		stored[i] = storedOutput{Name: o.Name, Description: o.Description, Unknown: o.Value.HasUnknown()}
+		if stored[i].Unknown {
+			e.s.outputs[i].Value = value.Unknown(value.AnyKind, "")
+		} else {
+			stored[i].storedValue = e.s.key.store(o.Value)
+		}
+	}
+	put(e.s, outputsKey, stored)
+}
+
+// Reset forgets all but the lineage, target and remnants of a stack that has no
+// objects left, so that it needs its key no more.
+func (e *Edit) Reset() {
+	e.s.params, e.s.removed, e.s.outputs = map[string]Param{}, nil, nil
+	for _, key := range []string{paramsKey, removedKey, outputsKey} {
+		e.s.drop(key)
+	}
+	for _, r := range e.s.remnants {
+		if strings.HasPrefix(r.Retained, keyedPrefix) {
+			return
+		}
+	}
+	if e.s.key.used.Store(false); e.s.header.Key != nil {
+		e.s.header.Key = nil
+		e.s.touch()
+	}
+}

@@ -1,0 +1,245 @@
+package state
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/user"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Folder is the Store in the folder of that path, which is made on the first
+// write. Each stack has a database file of its own.
+type Folder string
+
+// DefaultFolder is the name of the Folder beside a template.
+const DefaultFolder = ".stackc"
+
+const databaseSuffix = ".db"
+
+func (f Folder) String() string { return string(f) }
+
+// base returns the path of a stack's files, less their suffixes. It is safe for
+// any name, also where file names ignore case.
+func (f Folder) base(stack string) string {
+	readable := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || r == '-' {
+			return r
+		}
+		return '_'
+	}, strings.ToLower(stack))
+	digest := sha256.Sum256([]byte(stack))
+	return filepath.Join(string(f), fmt.Sprintf("%.40s-%x", readable, digest[:6]))
+}
+
+// Stacks implements Store.
+func (f Folder) Stacks(context.Context) ([]string, error) {
+	entries, err := os.ReadDir(string(f))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the state: %w", err)
+	}
+	var names []string
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), databaseSuffix) {
+			continue
+		}
+		name, _, err := readDatabase(filepath.Join(string(f), entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+// Read implements Store.
+func (f Folder) Read(_ context.Context, stack string) (Records, error) {
+	path := f.base(stack) + databaseSuffix
+	name, records, err := readDatabase(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err == nil && name != stack:
+		return nil, damaged("the state file "+path, "it belongs to another stack")
+	}
+	return records, err
+}
+
+// Key implements Store.
+func (f Folder) Key(generate func() (string, error)) (string, error) {
+	path := filepath.Join(string(f), "key")
+	if generate != nil {
+		// Runs on different stacks share the key, and must not each make one.
+		lock := flock.New(path + ".lock")
+		if err := errors.Join(f.create(), lock.Lock()); err != nil {
+			return "", err
+		}
+		defer lock.Close() //nolint:errcheck // the lock ends with the process anyway
+	}
+	text, err := os.ReadFile(path)
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		return string(text), err
+	case generate == nil:
+		return "", nil
+	}
+	key, err := generate()
+	if err != nil {
+		return "", err
+	}
+	return key, writeFile(path, key+"\n")
+}
+
+func (f Folder) create() error {
+	if err := os.MkdirAll(string(f), 0o700); err != nil {
+		return err
+	}
+	ignore := filepath.Join(string(f), ".gitignore")
+	if _, err := os.Stat(ignore); err == nil {
+		return nil
+	}
+	if err := writeFile(ignore, "*\n"); err != nil {
+		return err
+	}
+	return syncFolder(filepath.Dir(filepath.Clean(string(f))))
+}
+
+// Lock implements Store. A stack that does not exist is locked by its first
+// write, so that a first deploy that is refused leaves nothing behind.
+func (f Folder) Lock(_ context.Context, stack string) (Writer, error) {
+	w := &folderWriter{folder: f, stack: stack, base: f.base(stack)}
+	if !w.exists() {
+		return w, nil
+	}
+	if err := w.acquire(); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+type folderWriter struct {
+	folder      Folder
+	stack, base string
+	lock        *flock.Flock
+	written     bool
+}
+
+// holder is kept beside the lock and not in it, since Windows lets nobody read a locked file.
+type holder struct {
+	Who   string    `json:"who"`
+	Since time.Time `json:"since"`
+}
+
+func (w *folderWriter) exists() bool {
+	_, err := os.Stat(w.base + databaseSuffix)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func (w *folderWriter) acquire() error {
+	lock := flock.New(w.base + ".lock")
+	locked, err := lock.TryLock()
+	if err != nil {
+		return fmt.Errorf("cannot lock the state: %w", err)
+	}
+	if !locked {
+		var h holder
+		if text, err := os.ReadFile(w.base + ".holder"); err == nil {
+			_ = json.Unmarshal(text, &h) // the refusal stands without a name
+		}
+		return &LockedError{Stack: w.stack, Holder: h.Who, Since: h.Since}
+	}
+	w.lock = lock
+	who, _ := os.Hostname()
+	if u, err := user.Current(); err == nil {
+		who = u.Username + "@" + who
+	}
+	text, _ := json.Marshal(holder{Who: fmt.Sprintf("%s (process %d)", who, os.Getpid()), Since: time.Now()})
+	_ = os.WriteFile(w.base+".holder", text, 0o600) // only a courtesy to whoever is refused
+	return nil
+}
+
+// Write implements Writer. A run's first write makes a new file: that drops old
+// pages, and the list of free ones, which no checksum covers.
+func (w *folderWriter) Write(changes Records) error {
+	path := w.base + databaseSuffix
+	if w.written {
+		return writeDatabase(path, w.stack, changes)
+	}
+	records, err := w.previous()
+	if err != nil {
+		return err
+	}
+	maps.Copy(records, changes)
+	err = replaceFile(path, func(temporary string) error { return writeDatabase(temporary, w.stack, records) })
+	w.written = err == nil
+	return err
+}
+
+// previous returns the records that the run began with, locking a new stack.
+func (w *folderWriter) previous() (Records, error) {
+	if w.lock != nil {
+		_, records, err := readDatabase(w.base + databaseSuffix)
+		return records, err
+	}
+	if err := w.folder.create(); err != nil {
+		return nil, err
+	}
+	if err := w.acquire(); err != nil {
+		return nil, err
+	}
+	if w.exists() {
+		return nil, fmt.Errorf("another run created stack %q while this one was planning; run it again", w.stack)
+	}
+	return Records{}, nil
+}
+
+func (w *folderWriter) Close() error {
+	if w.lock == nil {
+		return nil
+	}
+	_ = os.Remove(w.base + ".holder") // the next holder overwrites it
+	return w.lock.Close()
+}
+
+func writeFile(path, text string) error {
+	return replaceFile(path, func(temporary string) error { return os.WriteFile(temporary, []byte(text), 0o600) })
+}
+
+// replaceFile puts at path, durably and all at once, the file that fill writes.
+func replaceFile(path string, fill func(temporary string) error) error {
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.new")
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(fill(file.Name()), file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name()) // nothing reads it if it stays
+		return err
+	}
+	return syncFolder(filepath.Dir(path))
+}
+
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" { // which cannot flush a folder
+		return nil
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}

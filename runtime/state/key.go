@@ -1,0 +1,149 @@
+package state
+
+import (
+	"bytes"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+
+	"filippo.io/age"
+)
+
+// KeyVariable names the environment variable that holds the sealing key: an age
+// identity or a passphrase.
+const KeyVariable = "STACKC_STATE_KEY"
+
+// passphraseWork is scrypt's cost, which every command pays once: about 0.1 s.
+const passphraseWork = 15
+
+// dataKey seals and fingerprints the secrets of one stack. It is itself stored
+// sealed with age, but only once it has been used, so a stack without secrets
+// has no key to lose.
+type dataKey struct {
+	secret        []byte
+	digest, nonce []byte
+	cipher        cipher.AEAD
+	used          atomic.Bool
+}
+
+func newDataKey(secret []byte) *dataKey {
+	if secret == nil {
+		secret = make([]byte, 32)
+		rand.Read(secret)
+	}
+	// Neither call fails for a key of 32 bytes.
+	block, _ := aes.NewCipher(mac(secret, []byte("seal")))
+	gcm, _ := cipher.NewGCM(block)
+	return &dataKey{secret: secret, digest: mac(secret, []byte("digest")), nonce: mac(secret, []byte("nonce")), cipher: gcm}
+}
+
+func mac(key, message []byte) []byte {
+	h := hmac.New(sha256.New, key)
+	h.Write(message)
+	return h.Sum(nil)
+}
+
+// seal takes its nonce from the text, so an unchanged record has unchanged
+// bytes and need not be written again.
+func (k *dataKey) seal(text []byte) []byte {
+	k.used.Store(true)
+	nonce := mac(k.nonce, text)[:k.cipher.NonceSize()]
+	return k.cipher.Seal(bytes.Clone(nonce), nonce, text, nil)
+}
+
+func (k *dataKey) open(sealed []byte) ([]byte, error) {
+	size := k.cipher.NonceSize()
+	if len(sealed) < size {
+		return nil, io.ErrUnexpectedEOF
+	}
+	return k.cipher.Open(nil, sealed[:size], sealed[size:], nil)
+}
+
+// keeper holds what the data key is sealed under: the user's key, or else the store's.
+type keeper struct {
+	store Store
+	given string
+}
+
+const identityPrefix = "AGE-SECRET-KEY-"
+
+func (k keeper) source() string {
+	if k.given != "" {
+		return KeyVariable
+	}
+	return "the key file in " + k.store.String()
+}
+
+var errNoKey = errors.New("there is no key")
+
+func (k keeper) load(generate func() (string, error)) (_ age.Identity, _ age.Recipient, err error) {
+	text := k.given
+	if text == "" {
+		if text, err = k.store.Key(generate); err != nil {
+			return nil, nil, fmt.Errorf("cannot use %s: %w", k.source(), err)
+		}
+	}
+	switch start := strings.Index(text, identityPrefix); {
+	case text == "":
+		return nil, nil, errNoKey
+	case start >= 0: // age-keygen writes comments before the key
+		if identity, err := age.ParseX25519Identity(strings.Fields(text[start:])[0]); err == nil {
+			return identity, identity.Recipient(), nil
+		}
+	case k.given != "":
+		// Both calls fail only for an empty passphrase.
+		identity, _ := age.NewScryptIdentity(text)
+		recipient, _ := age.NewScryptRecipient(text)
+		recipient.SetWorkFactor(passphraseWork)
+		return identity, recipient, nil
+	}
+	return nil, nil, fmt.Errorf("%s does not hold a whole age key; copy it again", k.source())
+}
+
+func (k keeper) wrap(key *dataKey) ([]byte, error) {
+	_, recipient, err := k.load(func() (string, error) {
+		identity, err := age.GenerateX25519Identity()
+		if err != nil {
+			return "", err
+		}
+		return identity.String(), nil
+	})
+	if errors.Is(err, errNoKey) {
+		return nil, fmt.Errorf("the stack has secrets and %w to seal them with; set %s", err, KeyVariable)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var sealed bytes.Buffer
+	w, err := age.Encrypt(&sealed, recipient)
+	if err != nil {
+		return nil, err
+	}
+	_, err = w.Write(key.secret)
+	err = errors.Join(err, w.Close())
+	return sealed.Bytes(), err
+}
+
+func (k keeper) unwrap(stack string, sealed []byte) (*dataKey, error) {
+	identity, _, err := k.load(nil)
+	if errors.Is(err, errNoKey) {
+		return nil, fmt.Errorf("stack %q has sealed secrets and %w; set %s as it was for the last deploy, or restore %s",
+			stack, err, KeyVariable, k.source())
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r, err := age.Decrypt(bytes.NewReader(sealed), identity); err == nil {
+		if secret, err := io.ReadAll(r); err == nil {
+			return newDataKey(secret), nil
+		}
+	}
+	return nil, fmt.Errorf("%s is not the key that sealed the secrets of stack %q; use the key of the last deploy", k.source(), stack)
+}

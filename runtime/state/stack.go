@@ -1,0 +1,227 @@
+package state
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+)
+
+// Stack is the state of one stack. It is safe for concurrent use.
+type Stack struct {
+	keeper keeper
+	key    *dataKey
+
+	mu       sync.Mutex
+	header   storedHeader
+	objects  map[string]Object
+	joins    map[string][]string
+	remnants map[string]Remnant
+	removed  map[graph.Address][]string
+	params   map[string]Param
+	outputs  []Output
+	journal
+}
+
+// Read returns a stack as it is now, even while a deploy changes it. One that
+// does not exist is empty. key is the value of KeyVariable, and may be empty.
+func Read(ctx context.Context, store Store, name, key string) (*Stack, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	s := &Stack{
+		keeper:  keeper{store: store, given: strings.TrimSpace(key)},
+		key:     newDataKey(nil),
+		header:  storedHeader{Format: formatVersion, Stack: name, Lineage: uuid.NewString()},
+		objects: map[string]Object{}, joins: map[string][]string{}, remnants: map[string]Remnant{},
+		params:  map[string]Param{},
+		journal: journal{sums: map[string]uint64{}},
+	}
+	if s.keeper.given != "" {
+		// A mistyped key must not wait to be noticed until the first secret is made.
+		if _, _, err := s.keeper.load(nil); err != nil {
+			return nil, err
+		}
+	}
+	records, err := store.Read(ctx, name)
+	if err == nil && records != nil {
+		err = s.decode(records)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Open is Read for a run that changes the stack, which is locked until Close.
+// Nothing is stored until something changes.
+func Open(ctx context.Context, store Store, name, key string) (*Stack, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	writer, err := store.Lock(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	s, err := Read(ctx, store, name, key)
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	s.writer = writer
+	return s, nil
+}
+
+// Name returns the stack's name.
+func (s *Stack) Name() string { return s.header.Stack }
+
+// Lineage tells this stack from any other of the same name. It is stack.id.
+func (s *Stack) Lineage() string { return s.header.Lineage }
+
+// Serial counts the writes.
+func (s *Stack) Serial() uint64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.header.Serial
+}
+
+// Exists reports whether the stack has ever been deployed. It still exists,
+// with no objects, once it has been destroyed.
+func (s *Stack) Exists() bool { return s.Serial() > 0 }
+
+// Target returns what the stack is bound to. It is zero if it has never needed a cloud.
+func (s *Stack) Target() driver.Target {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return driver.Target{Cloud: s.header.Cloud, ProjectID: s.header.Project, Region: s.header.Region}
+}
+
+// InCloud reports whether any object lives outside the state.
+func (s *Stack) InCloud() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, o := range s.objects {
+		if o.InCloud() {
+			return true
+		}
+	}
+	return false
+}
+
+// CheckTarget refuses any other target than the one that the stack's objects are in.
+func (s *Stack) CheckTarget(target driver.Target) error {
+	bound := s.Target()
+	if bound == target || !s.InCloud() {
+		return nil
+	}
+	what, theirs, ours := "region", bound.Region, target.Region
+	if bound.Cloud != target.Cloud {
+		what, theirs, ours = "cloud", bound.Cloud, target.Cloud
+	} else if bound.ProjectID != target.ProjectID {
+		what, theirs, ours = "project", bound.ProjectID, target.ProjectID
+	}
+	return fmt.Errorf("stack %q is deployed in the %s %q, but these credentials are for the %s %q; "+
+		"use the credentials it was deployed with, or name another stack with --stack", s.Name(), what, theirs, what, ours)
+}
+
+// Objects returns every object, in order of address and then of age.
+func (s *Stack) Objects() []Object {
+	s.mu.Lock()
+	objects := slices.AppendSeq(make([]Object, 0, len(s.objects)), maps.Values(s.objects))
+	s.mu.Unlock()
+	slices.SortFunc(objects, func(a, b Object) int {
+		return cmp.Or(a.Address.Compare(b.Address), a.SentAt.Compare(b.SentAt), cmp.Compare(a.Token(), b.Token()))
+	})
+	return objects
+}
+
+// Object returns the object that has a token.
+func (s *Stack) Object(token string) (Object, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	o, ok := s.objects[token]
+	return o, ok
+}
+
+// Joins returns what each join needs, by its id.
+func (s *Stack) Joins() map[string][]string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.joins)
+}
+
+// Remnants returns the remnants by token.
+func (s *Stack) Remnants() map[string]Remnant {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.remnants)
+}
+
+// Params returns the params of the last deploy by name.
+func (s *Stack) Params() map[string]Param {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.params)
+}
+
+// GivenParams returns the values that the last deploy was given, for
+// --existing. Hidden ones are not stored, and are left out.
+func (s *Stack) GivenParams() map[string]value.Value {
+	given := map[string]value.Value{}
+	for name, param := range s.Params() {
+		if param.Given && param.Fingerprint == "" {
+			given[name] = param.Value
+		}
+	}
+	return given
+}
+
+// Outputs returns the outputs in the template's order.
+func (s *Stack) Outputs() []Output {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.outputs
+}
+
+// Prior returns what the compiler needs to know of each group.
+func (s *Stack) Prior() func(graph.Address) graph.Membership { return s.PriorOf(s.Objects()) }
+
+// PriorOf is Prior for a fresher view of the Objects. A member is whatever has
+// objects, so membership is right wherever a run was cut short.
+func (s *Stack) PriorOf(objects []Object) func(graph.Address) graph.Membership {
+	healthy := map[graph.Address]bool{}
+	for _, o := range objects {
+		healthy[o.Address] = healthy[o.Address] || o.Phase != Deposed && !o.Failed && !o.Incomplete && !o.InDoubt()
+	}
+	groups := map[graph.Address][]graph.Member{}
+	places := map[graph.Address]int{}
+	for _, o := range objects {
+		for group, key := range o.Address.Memberships() {
+			address := group.Member(key)
+			if _, ok := places[address]; !ok {
+				places[address] = len(groups[group])
+				groups[group] = append(groups[group], graph.Member{Key: key})
+			}
+			member := &groups[group][places[address]]
+			member.Failed = member.Failed || !healthy[o.Address]
+			if address == o.Address && (member.ID == "" || o.Phase == Current) {
+				member.ID = o.ID
+			}
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	removed := s.removed
+	return func(group graph.Address) graph.Membership {
+		return graph.Membership{Members: groups[group], Removed: removed[group]}
+	}
+}

@@ -1,0 +1,80 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Store keeps the records of several stacks, and does not look inside them.
+type Store interface {
+	// Stacks returns the names of the stacks, sorted.
+	Stacks(ctx context.Context) ([]string, error)
+	// Read returns a stack's records as one write left them, or nil if there is
+	// no such stack. It needs no lock and creates nothing.
+	Read(ctx context.Context, stack string) (Records, error)
+	// Lock takes the sole right to write a stack, until Close or the end of the
+	// process, or returns a *LockedError. If the stack does not exist, the
+	// refusal may come from the first Write instead.
+	Lock(ctx context.Context, stack string) (Writer, error)
+	// Key returns the store's own sealing key, or "" if it has none. With
+	// generate, a store that can keep a key first makes one if need be.
+	Key(generate func() (string, error)) (string, error)
+	// String says where the store is, for messages.
+	String() string
+}
+
+// Records are a stack's records by key.
+type Records map[string][]byte
+
+// Writer is a locked stack.
+type Writer interface {
+	// Write makes all of the changes durable, or none. A nil record is removed.
+	Write(changes Records) error
+	Close() error
+}
+
+// ErrDamaged is the cause when what is stored is not what was written.
+var ErrDamaged = errors.New("is damaged")
+
+func damaged(what, why string) error {
+	return fmt.Errorf("%s %w (%s), so nothing was changed; restore it from a backup", what, ErrDamaged, why)
+}
+
+// LockedError says that another run is changing the stack.
+type LockedError struct {
+	Stack string
+	// Holder names the user, host and process. It is empty if they are not known.
+	Holder string
+	Since  time.Time
+}
+
+func (e *LockedError) Error() string {
+	by := "another run"
+	if e.Holder != "" {
+		by = e.Holder + " since " + e.Since.Local().Format("2006-01-02 15:04:05 MST")
+	}
+	return fmt.Sprintf("stack %q is locked by %s; wait for that process or end it, and the lock goes with it", e.Stack, by)
+}
+
+// maxName is what leaves room in a marker for its other fields.
+const maxName = 100
+
+// CheckName says what is wrong with the name of a stack, if anything.
+func CheckName(name string) error {
+	switch {
+	case strings.TrimSpace(name) == "":
+		return errors.New("the stack's name is empty; give one with --stack")
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return fmt.Errorf("the stack's name %q holds a character that cannot be printed; give another with --stack", name)
+	case len(url.QueryEscape(name)) > maxName:
+		return fmt.Errorf("the stack's name is too long: the limit is %d characters, and each byte of "+
+			"punctuation or of an accented letter counts as three; give a shorter one with --stack", maxName)
+	}
+	return nil
+}
