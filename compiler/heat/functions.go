@@ -100,7 +100,7 @@ func (l *lowerer) dispatch(c invocation) ast.Expr {
 		}
 		return nil
 	case "Fn::GetAZs":
-		return c.call("availability_zones")
+		return unsupported(c.nameAt, "the cloud's list of availability zones")
 	case "resource_facade", "Fn::ResourceFacade":
 		return l.facade(c)
 	case "yaql":

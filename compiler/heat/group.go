@@ -1,6 +1,7 @@
 package heat
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,7 +39,7 @@ func (l *lowerer) group(r *ast.Resource, properties *yamldoc.Node) {
 		switch n := field.Value; {
 		case n.IsNull():
 		case field.Key == "count":
-			set("count", l.number(n))
+			set("count", l.expr(n))
 		case field.Key == "index_var":
 			set("index_var", l.expr(n))
 		case field.Key == "removal_policies":
@@ -58,6 +59,11 @@ func (l *lowerer) member(r *ast.Resource, definition *yamldoc.Node) {
 	l.inMember = true
 	if n := definition.Get("properties"); l.shape.Is(n, value.MapKind, "properties") {
 		l.addProperties(&r.Body, n)
+		// A member's null is left out, so a nested template's default applies.
+		r.Body.Items = slices.DeleteFunc(r.Body.Items, func(item ast.Item) bool {
+			constant, ok := item.(*ast.Attribute).Value.(*ast.Literal)
+			return ok && constant.Value.IsNull()
+		})
 	}
 	if field, _ := definition.Field("metadata"); l.shape.Is(field.Value, value.MapKind, "metadata") {
 		r.Body.Items = append(r.Body.Items, setting("metadata", field, l.expr(field.Value)))
@@ -72,19 +78,6 @@ func addGroupDefaults(r *ast.Resource) {
 	if r.Body.Setting("index_var") == nil {
 		implied(r, "index_var", text(DefaultIndexVar, r.Name.At))
 	}
-}
-
-// number lowers what Heat reads as a number even if it is a string.
-func (l *lowerer) number(n *yamldoc.Node) ast.Expr {
-	if written, ok := n.Text(); ok {
-		if number, err := value.ParseNumber(written); err == nil {
-			return literal(number, n.At)
-		}
-	}
-	if l.kindOf(n) == value.StringKind {
-		return call("to_number", n.At, l.expr(n))
-	}
-	return l.expr(n)
 }
 
 // removed gathers the resource_list of every removal policy.
@@ -139,7 +132,7 @@ func (l *lowerer) updatePolicy(r *ast.Resource, policy yamldoc.Field) {
 	}
 	for _, field := range l.shape.Fields(rolling, "rolling_update") {
 		if field.Key == "max_batch_size" {
-			r.Body.Items = append(r.Body.Items, setting("batch", field, l.number(field.Value)))
+			r.Body.Items = append(r.Body.Items, setting("batch", field, l.expr(field.Value)))
 		} else if isTrue(field.Value.Value()) {
 			l.ignore(field).WithHint("each batch starts when the one before it is ready")
 		}
@@ -154,7 +147,7 @@ func (l *lowerer) groupAttribute(group *ast.Ident, keys []ast.Expr, at source.Ra
 	// The first version applies a path to the attribute as a whole, and later
 	// ones apply it to each member.
 	wholePath := l.version < juno && len(rest) > 0
-	switch member, isMember := strings.CutPrefix(attribute, "resource."); {
+	switch member, isMember := strings.CutPrefix(attribute, insidePrefix); {
 	case !isConstant:
 		return l.computedGroupAttribute(group, keys, at)
 	case isMember:
@@ -175,11 +168,11 @@ func (l *lowerer) groupAttribute(group *ast.Ident, keys []ast.Expr, at source.Ra
 	case attribute == "attributes":
 		return l.byMember(group, at, rest...)
 	case attribute == "removed_rsrc_list":
-		return l.unsupported(first.Range(), attribute, "use the list that removal_policies is given")
+		return unsupported(first.Range(), "a group's removed_rsrc_list")
 	case wholePath:
 		return l.pathInList(path(at, group, first), rest, at)
 	}
-	return path(at, group, keys...)
+	return path(at, group, reachInside(keys)...)
 }
 
 // computedGroupAttribute lowers an attribute whose name is put together, which
@@ -197,16 +190,17 @@ func (l *lowerer) computedGroupAttribute(group *ast.Ident, keys []ast.Expr, at s
 			}
 		}
 	}
-	return l.unsupported(keys[0].Range(), "the name of a group's attribute", "write the name out, or use [group, attributes, name] and select from that")
+	return unsupported(keys[0].Range(), "a computed name of a group's attribute")
 }
 
 func (l *lowerer) memberAttribute(group *ast.Ident, key ast.Expr, keys []ast.Expr, at source.Range) ast.Expr {
-	l.groupsRead = append(l.groupsRead, group)
+	// In Heat, reading one member waits for all of them.
+	l.alsoWaitsFor = append(l.alsoWaitsFor, group)
 	if len(keys) == 0 {
 		keys = []ast.Expr{text("id", key.Range())}
 	}
 	member := &ast.Path{Pos: pos(at), Root: group, Steps: []ast.Step{{Pos: pos(key.Range()), Index: key}}}
-	return path(at, member, keys...)
+	return path(at, member, reachInside(keys)...)
 }
 
 func memberKey(key string, at source.Range) ast.Expr {
@@ -221,7 +215,7 @@ func (l *lowerer) byMember(group *ast.Ident, at source.Range, keys ...ast.Expr) 
 	key, member := l.unused("name", "_"), l.unused("member", "_")
 	return &ast.For{
 		Pos: pos(at), Key: name(key, at), Item: name(member, at), Source: group,
-		ResultKey: ident(key, at), Value: path(at, ident(member, at), keys...),
+		ResultKey: ident(key, at), Value: path(at, ident(member, at), reachInside(keys)...),
 	}
 }
 

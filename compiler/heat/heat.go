@@ -52,8 +52,8 @@ type place struct {
 	inCondition bool
 	// inMember is set in a group's resource_def, and inOutput in an output's value.
 	inMember, inOutput bool
-	// groupsRead lists the groups of which the resource reads a single member.
-	groupsRead []*ast.Ident
+	// alsoWaitsFor is what the resource's @depends_on must gain.
+	alsoWaitsFor []ast.Expr
 }
 
 func (l *lowerer) template(root *yamldoc.Node) {
@@ -141,8 +141,8 @@ func (l *lowerer) ignore(field yamldoc.Field) *diag.Diagnostic {
 	return l.problems.Warnf(diag.NotPorted, field.KeyAt, "%s has no effect in stackc", field.Key)
 }
 
-// unsupported reports something that is sound in Heat but cannot be lowered.
-func (l *lowerer) unsupported(at source.Range, what, hint string) ast.Expr {
-	l.problems.Warnf(diag.NotDeployable, at, "stackc cannot compute %s", what).WithHint("%s", hint)
-	return bad(at)
+// unsupported stands for something that is sound in Heat but cannot be lowered.
+// The evaluator gives an unknown for it, and refuses to deploy it.
+func unsupported(at source.Range, what string) ast.Expr {
+	return call("unsupported", at, text(what, at))
 }

@@ -11,7 +11,8 @@ func (l *lowerer) addProperties(body *ast.Body, n *yamldoc.Node) {
 	whole := l.expr(n)
 	properties, ok := spread(whole)
 	if _, reported := whole.(*ast.Bad); !ok && !reported {
-		l.unsupported(n.At, "all the properties of a resource from one function", "name each property, and compute its value")
+		// No property can stand for it, and the resource must not deploy without it.
+		l.alsoWaitsFor = append(l.alsoWaitsFor, unsupported(n.At, "properties whose names are computed"))
 	}
 	body.Incomplete = body.Incomplete || !ok
 	for _, entry := range properties {
@@ -79,7 +80,6 @@ func overlay(earlier, later ast.Expr) ast.Expr {
 	}
 	return later
 }
-
 
 // omits counts the branches of e that leave it out. Each makes overlay repeat
 // the earlier value, so more than one would let the tree double.

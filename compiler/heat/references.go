@@ -2,6 +2,7 @@ package heat
 
 import (
 	"math"
+	"strings"
 
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
@@ -103,7 +104,7 @@ func (l *lowerer) withResource(n *yamldoc.Node, use func(*symbol, *ast.Ident) as
 	if choice := n.Get("if"); choice != nil && len(choice.Items) == 3 {
 		return conditional(l.condition(choice.Items[0]), l.withResource(choice.Items[1], use), l.withResource(choice.Items[2], use), n.At)
 	}
-	return l.unsupported(n.At, "the name of a resource", "write the name out, or choose between names with if")
+	return unsupported(n.At, "a computed name of a resource")
 }
 
 func (l *lowerer) getResource(c invocation) ast.Expr {
@@ -137,8 +138,35 @@ func (l *lowerer) getAttr(c invocation) ast.Expr {
 		case l.isGroup(s):
 			return l.groupAttribute(r, keys, c.at)
 		}
-		return path(c.at, r, keys...)
+		if written, _ := l.typeNode(s).Text(); strings.HasPrefix(written, "OS::Heat::") {
+			return path(c.at, r, keys...)
+		}
+		return path(c.at, r, reachInside(keys)...)
 	})
+}
+
+// insidePrefix starts an attribute that reaches into a group or a nested template.
+const insidePrefix = "resource."
+
+// reachInside takes the attribute resource.NAME.rest of a nested template apart.
+// In KDSL, resource.NAME is the resource itself, where in Heat it is the id.
+func reachInside(keys []ast.Expr) []ast.Expr {
+	attribute, _ := ast.ConstantText(keys[0])
+	at, rest := keys[0].Range(), keys[1:]
+	var steps []ast.Expr
+	for strings.HasPrefix(attribute, insidePrefix) {
+		inner, after, _ := strings.Cut(attribute[len(insidePrefix):], ".")
+		steps, attribute = append(steps, text(insidePrefix+inner, at)), after
+	}
+	switch {
+	case steps == nil:
+		return keys
+	case attribute != "":
+		steps = append(steps, text(attribute, at))
+	case len(rest) == 0:
+		steps = append(steps, text("id", at))
+	}
+	return append(steps, rest...)
 }
 
 func (l *lowerer) findInMap(c invocation) ast.Expr {

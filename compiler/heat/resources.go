@@ -48,7 +48,7 @@ func (l *lowerer) resource(s *symbol) {
 		return
 	}
 	l.setType(r, l.typeNode(s))
-	l.waitForWholeGroups(r)
+	l.extendDependsOn(r)
 	if r.Kind == ast.Group {
 		addGroupDefaults(r)
 	}
@@ -164,10 +164,8 @@ func oneOrList(exprs []ast.Expr, n *yamldoc.Node) ast.Expr {
 	return list(n.At, exprs...)
 }
 
-// waitForWholeGroups keeps Heat's order: there, reading one member of a group
-// waits for all of them.
-func (l *lowerer) waitForWholeGroups(r *ast.Resource) {
-	if len(l.groupsRead) == 0 {
+func (l *lowerer) extendDependsOn(r *ast.Resource) {
+	if len(l.alsoWaitsFor) == 0 {
 		return
 	}
 	dependsOn := r.Body.Setting("depends_on")
@@ -178,11 +176,18 @@ func (l *lowerer) waitForWholeGroups(r *ast.Resource) {
 	if several, ok := dependsOn.Value.(*ast.List); ok {
 		others = several.Items
 	}
-	for _, group := range l.groupsRead {
-		if !slices.ContainsFunc(others, func(e ast.Element) bool { return e.Value.(*ast.Ident).Name == group.Name }) {
-			others = append(others, ast.Element{Value: group})
-		}
+	listed := map[string]bool{}
+	for _, other := range l.alsoWaitsFor {
+		others = append(others, ast.Element{Value: other})
 	}
+	others = slices.DeleteFunc(others, func(other ast.Element) bool {
+		resource, ok := other.Value.(*ast.Ident)
+		if !ok || listed[resource.Name] {
+			return ok
+		}
+		listed[resource.Name] = true
+		return false
+	})
 	if dependsOn.Value = others[0].Value; len(others) > 1 {
 		dependsOn.Value = &ast.List{Pos: dependsOn.Pos, Items: others}
 	}
