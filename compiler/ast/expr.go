@@ -1,6 +1,10 @@
 package ast
 
-import "github.com/stackc/stackc/compiler/value"
+import (
+	"strings"
+
+	"github.com/stackc/stackc/compiler/value"
+)
 
 // Expr is an expression.
 type Expr interface {
@@ -56,13 +60,17 @@ type StringPart struct {
 
 // Constant returns the text of a string that has no interpolation.
 func (s *String) Constant() (text string, ok bool) {
+	if len(s.Parts) == 1 {
+		return s.Parts[0].Text, s.Parts[0].Expr == nil
+	}
+	var joined strings.Builder
 	for _, part := range s.Parts {
 		if part.Expr != nil {
 			return "", false
 		}
-		text += part.Text
+		joined.WriteString(part.Text)
 	}
-	return text, true
+	return joined.String(), true
 }
 
 // Ident is a name in an expression.
