@@ -96,6 +96,7 @@ func (c *checker) markInvariant(e ast.Expr, reach int) {
 }
 
 func (c *checker) misplacedOmit(e ast.Expr, what string) {
+	c.malformed[e] = true
 	c.diags.Errorf(diag.BadValue, e.Range(), "%s can leave out only a property, a map entry or a list item", what).
 		WithHint("give a value, such as null, for both cases")
 }

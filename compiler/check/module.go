@@ -23,7 +23,7 @@ type Module struct {
 
 	bindings  map[*ast.Ident]Binding
 	invariant map[ast.Expr]bool
-	malformed map[*ast.Call]bool
+	malformed map[ast.Expr]bool
 }
 
 // Table holds the declarations of one kind.
@@ -72,8 +72,9 @@ func (m *Module) Binding(ident *ast.Ident) Binding { return m.bindings[ident] }
 // every member and every turn, so that it need be evaluated only once.
 func (m *Module) IsInvariant(e ast.Expr) bool { return m.invariant[e] }
 
-// IsMalformed reports whether call has been reported, and cannot be evaluated.
-func (m *Module) IsMalformed(call *ast.Call) bool { return m.malformed[call] }
+// IsMalformed reports whether a call or an omit has been reported, and cannot
+// be evaluated.
+func (m *Module) IsMalformed(e ast.Expr) bool { return m.malformed[e] }
 
 type checker struct {
 	*Module
@@ -92,7 +93,7 @@ func File(file *ast.File, functions map[string]*function.Function) (*Module, dia
 		File:      file,
 		bindings:  map[*ast.Ident]Binding{},
 		invariant: map[ast.Expr]bool{},
-		malformed: map[*ast.Call]bool{},
+		malformed: map[ast.Expr]bool{},
 	}}
 	c.declareAll()
 	for _, decl := range file.Decls {

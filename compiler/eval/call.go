@@ -1,0 +1,77 @@
+package eval
+
+import (
+	"errors"
+
+	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/function"
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/value"
+)
+
+// bytesPerStep is how much of a value that is made or compared costs one step.
+const bytesPerStep = 256
+
+func (e *evaluator) call(f frame, call *ast.Call) value.Value {
+	if f.scope.module.IsMalformed(call) {
+		return e.undecided(value.AnyKind)
+	}
+	args := make([]ast.Expr, len(call.Args))
+	for i, arg := range call.Args {
+		args[i] = arg.Value
+	}
+	switch name := call.Name.Text; name {
+	case "get_attr":
+		return e.follow(e.eval(f, args[0]), e.argumentSteps(f, args[1:]))
+	case "get_resource":
+		return e.follow(e.eval(f, args[0]), []step{{key: value.String(schema.ID), isName: true, at: call.At}})
+	case "get_param":
+		paramName, _ := ast.ConstantText(args[0])
+		return e.follow(e.param(f.scope, paramName, call.At), e.argumentSteps(f, args[1:]))
+	case "get_file":
+		path, _ := ast.ConstantText(args[0])
+		content, problem := e.Library.File(f.scope.module, path, args[0].Range())
+		if problem != nil {
+			return e.fail(problem)
+		}
+		return content
+	case "if":
+		args = append(args, &ast.Omit{Pos: call.Pos})
+		return e.conditional(f, args[0], args[1], args[2])
+	case "and", "or":
+		return e.logical(f, name == "or", args...)
+	case "not":
+		return e.unary(f, ast.Not, args[0])
+	case "yaql", "resource_facade":
+		for _, arg := range args {
+			e.data(f, arg)
+		}
+		e.refuseDeploy(diag.Errorf(diag.NotDeployable, call.At, "stackc cannot evaluate this %s", name).
+			WithHint("say the same with other functions, or pass the value in as a param"))
+		return e.undecided(value.AnyKind)
+	}
+	return e.apply(f, e.Functions[call.Name.Text], call, args)
+}
+
+func (e *evaluator) apply(f frame, callee *function.Function, call *ast.Call, args []ast.Expr) value.Value {
+	values := make([]value.Value, len(args))
+	for i, arg := range args {
+		v := e.eval(f, arg)
+		if group := e.groupOf(v); group != nil && callee.Param(i).TakesGroup {
+			values[i] = e.membersOf(group)
+		} else {
+			values[i] = e.rejectHandles(v, arg)
+		}
+	}
+	result, err := callee.Apply(function.Call{Args: values, At: call.At})
+	if err != nil {
+		d := diag.Errorf(diag.BadArgument, call.At, "%s: %v", callee.Name, err)
+		if failure, ok := errors.AsType[*function.Error](err); ok && failure.Arg >= 0 && failure.Arg < len(args) {
+			d.Range, d.Hint = args[failure.Arg].Range(), failure.Hint
+		}
+		return e.fail(d)
+	}
+	e.spend(result.Size()/bytesPerStep+result.Len(), call)
+	return result
+}

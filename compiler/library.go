@@ -1,0 +1,138 @@
+package compiler
+
+import (
+	"encoding/base64"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/check"
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/environment"
+	"github.com/stackc/stackc/compiler/eval"
+	"github.com/stackc/stackc/compiler/heat"
+	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/compiler/syntax"
+	"github.com/stackc/stackc/compiler/value"
+)
+
+// library is the eval.Library of files on disk. It reads each file once, so a
+// file that is edited during a deploy cannot change what was planned.
+type library struct {
+	Env
+	settings *environment.Environment
+
+	mu      sync.Mutex
+	modules map[string]*check.Module
+	files   map[string]value.Value
+	// diags are the problems inside the modules that were loaded.
+	diags diag.List
+}
+
+func newLibrary(env Env, settings *environment.Environment) *library {
+	return &library{Env: env, settings: settings, modules: map[string]*check.Module{}, files: map[string]value.Value{}}
+}
+
+func (l *library) Target(request eval.TargetRequest) (eval.Target, *diag.Diagnostic) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	from, name := request.From.File.Source.Path, request.Name
+	target, isModule := l.settings.Inside(from).Resolve(name, request.Names)
+	if !isModule && (target != name || !request.IsModule && !namesTemplate(name)) {
+		t, problem := findType(l.Types, target, request.At)
+		return eval.Target{Type: t}, problem
+	}
+	if !isModule {
+		target = beside(from, target)
+	}
+	module, problem := l.module(target, request.At)
+	return eval.Target{Module: module}, problem
+}
+
+// namesTemplate tells a path from a type's name where the syntax does not.
+func namesTemplate(name string) bool {
+	return filepath.Ext(name) == Extension || heat.NamesTemplate(name)
+}
+
+// beside returns a path that is written in the file at from.
+func beside(from, path string) string {
+	if path = strings.TrimPrefix(path, "file://"); filepath.IsAbs(path) || environment.IsURL(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(from), path)
+}
+
+func (l *library) module(path string, at source.Range) (*check.Module, *diag.Diagnostic) {
+	if module := l.modules[filepath.Clean(path)]; module != nil {
+		return module, nil
+	}
+	data, problem := l.read(path, at)
+	if problem != nil {
+		return nil, problem
+	}
+	file, err := source.Decode(path, data)
+	if bad, ok := errors.AsType[*source.EncodingError](err); ok {
+		return nil, diag.Errorf(diag.Encoding, bad.At, "this is not UTF-8 text").WithHint("save the file as UTF-8")
+	}
+	parse := heat.Lower
+	if strings.EqualFold(filepath.Ext(path), Extension) {
+		parse = syntax.Parse
+	}
+	tree, parsed := parse(file)
+	if tree == nil {
+		tree = &ast.File{Source: file, Incomplete: true}
+	}
+	module, checked := check.File(tree, l.Functions)
+	l.diags = append(append(l.diags, parsed...), checked...)
+	l.modules[filepath.Clean(path)] = module
+	return module, nil
+}
+
+// File gives the bytes as they are. As in Heat, what is not UTF-8 comes as base64.
+func (l *library) File(from *check.Module, path string, at source.Range) (value.Value, *diag.Diagnostic) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if path = beside(from.File.Source.Path, path); environment.IsURL(path) {
+		path, _ = l.settings.Resolve(path, nil)
+	}
+	if content, ok := l.files[path]; ok {
+		return content, nil
+	}
+	data, problem := l.read(path, at)
+	if problem != nil {
+		return value.Null, problem
+	}
+	span := value.Span{Text: string(data)}
+	if utf8.Valid(data) {
+		span.Origin = value.Origin{Range: source.NewFile(path, span.Text).Range(0, len(data)), Line: 1}
+	} else {
+		span.Text = base64.StdEncoding.EncodeToString(data)
+	}
+	l.files[path] = value.Spans(span)
+	return l.files[path], nil
+}
+
+func (l *library) read(path string, at source.Range) ([]byte, *diag.Diagnostic) {
+	if environment.IsURL(path) {
+		return nil, diag.Errorf(diag.RemoteFile, at, "stackc fetches nothing, so it cannot read %s", path).
+			WithHint("save a copy and name that, or map the URL to the copy in an environment's resource_registry")
+	}
+	data, err := l.ReadFile(path)
+	if err == nil {
+		return data, nil
+	}
+	d := diag.Errorf(diag.UnreadableFile, at, "cannot read %s: %v", path, err)
+	switch {
+	case errors.Is(err, source.ErrTooLarge):
+		d.Code, d.Hint = diag.Limit, "split it, or let the server download it"
+	case errors.Is(err, fs.ErrNotExist) && at.IsValid():
+		d.Hint = "correct the path, which starts from the folder of the file that names it"
+	default:
+		d.Hint = "give the path of a file that you can read"
+	}
+	return nil, d
+}
