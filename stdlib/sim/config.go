@@ -45,7 +45,8 @@ type Config struct {
 	// Fail returns the fault that a task ends with, or "" for success. A failed
 	// resize goes back to the old flavor without a word; other tasks end in ERROR.
 	Fail func(Task, Server) string
-	// PortLinger is how long a server's ports stay in use after it reads 404.
+	// PortLinger is how long a server's ports stay in use after it reads 404, and
+	// how long a detach takes.
 	PortLinger time.Duration
 	// AutoConfirm is how long a resize waits for confirmResize. Zero is for ever,
 	// or a day on Rackspace.
@@ -57,7 +58,7 @@ type Config struct {
 	Quotas map[Quota]int
 	// RateLimits replace the dialect's defaults unless nil. Only Rackspace has any.
 	RateLimits []RateLimit
-	// TokenLifetime defaults to an hour, or a day on Rackspace.
+	// TokenLifetime defaults to a day.
 	TokenLifetime time.Duration
 	// MaxMicroversion is the N of Nova's newest version 2.N, at most and by default 93.
 	MaxMicroversion int

@@ -32,7 +32,8 @@ type Fault struct {
 	Status     int
 	Message    string
 	RetryAfter string
-	// Drop closes the connection with no reply.
+	// Drop closes the connection with no reply. Go's client then repeats a GET
+	// by itself, if it had used the connection before.
 	Drop bool
 	// Truncate sends the status, the headers and half of the body. Without
 	// After or Status, that is half of a 500.

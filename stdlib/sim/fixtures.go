@@ -45,7 +45,7 @@ func (r *region) addOperatorNetwork(id, name string, cidrs ...string) *network {
 	m.ID, m.Name, m.ProjectID, m.TenantID = id, name, operator, operator
 	n := r.addNetwork(m)
 	for _, cidr := range cidrs {
-		m.ID = fixtureID("subnet", cidr)
+		m.ID, m.Name = fixtureID("subnet", cidr), name+"-subnet"
 		r.addPlainSubnet(n, m, netip.MustParsePrefix(cidr))
 	}
 	return n
@@ -79,89 +79,4 @@ func (r *region) named(kind, nameOrID string) common {
 	m := r.newCommon()
 	m.ID, m.Name = fixtureID(kind, nameOrID), nameOrID
 	return m
-}
-
-// Provide makes a thing exist in every region, unless one has that name or id.
-// A UUID becomes the id, and a network gets a subnet. The kinds are named as
-// Heat's custom constraints: nova.flavor, glance.image, nova.keypair,
-// neutron.network, neutron.subnet, neutron.port and neutron.security_group.
-// Any other is ignored. A new subnet or port goes on the network provided last,
-// so provide networks first. The error is that of saving the cloud.
-func (c *Cloud) Provide(kind, nameOrID string) error {
-	if nameOrID == "" {
-		return nil
-	}
-	return c.change(func() {
-		for _, r := range c.regions {
-			r.provide(kind, nameOrID)
-		}
-	})
-}
-
-func (r *region) provide(kind, name string) {
-	switch kind {
-	case "nova.flavor":
-		if r.flavors.find(func(f *flavor) bool { return f.ID == name || f.Name == name }) == nil {
-			id := fixtureID("flavor", name)
-			r.flavors.put(id, &flavor{id, name, 1024, 1, 20})
-		}
-	case "glance.image":
-		r.provideImage(name)
-	case "nova.keypair":
-		if r.keyPairs.get(name) == nil {
-			r.keyPairs.put(name, newKeyPair(name))
-		}
-	case "neutron.network":
-		if !exists(&r.networks, "network", name) {
-			r.provideNetwork(name)
-		}
-	case "neutron.subnet":
-		if !exists(&r.subnets, "subnet", name) {
-			r.provideSubnet(r.hostNetwork(), name)
-		}
-	case "neutron.port":
-		if !exists(&r.ports, "port", name) {
-			// Only a full network refuses, and the deploy then reports the port as missing.
-			_ = r.addPort(&port{common: r.named("port", name), NetworkID: r.hostNetwork().ID, AdminStateUp: true}, nil)
-		}
-	case "neutron.security_group":
-		if !exists(&r.securityGroups, "security group", name) {
-			r.addSecurityGroup(r.named("security group", name))
-		}
-	}
-}
-
-// exists also finds what was provided and has since been renamed.
-func exists[T any, P resource[T]](t *table[T], kind, nameOrID string) bool {
-	return t.get(fixtureID(kind, nameOrID)) != nil || t.find(func(row *T) bool { return P(row).meta().Name == nameOrID }) != nil
-}
-
-func (r *region) provideImage(name string) {
-	if r.images.find(func(i *image) bool { return i.ID == name || i.Name == name }) == nil {
-		id := fixtureID("image", name)
-		r.images.put(id, &image{id, name, r.now})
-	}
-}
-
-func (r *region) provideNetwork(name string) *network {
-	n := r.addNetwork(r.named("network", name))
-	r.provideSubnet(n, name+"-subnet")
-	return n
-}
-
-// provideSubnet takes a /20 of 100.64.0.0/10, which templates seldom use: the next for this network.
-func (r *region) provideSubnet(n *network, name string) {
-	i := (int(uuid.MustParse(n.ID)[0])*4 + len(n.Subnets)) % 1024
-	cidr := netip.AddrFrom4([4]byte{100, byte(64 + i/16), byte(i % 16 * 16), 0})
-	r.addPlainSubnet(n, r.named("subnet", name), netip.PrefixFrom(cidr, 20))
-}
-
-// hostNetwork returns the newest network that a stack did not make.
-func (r *region) hostNetwork() *network {
-	for id, n := range r.networks.after("", true) {
-		if n.ProjectID == r.project && id == fixtureID("network", n.Name) {
-			return n
-		}
-	}
-	return r.provideNetwork(uuid.NewString())
 }

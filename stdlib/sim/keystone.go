@@ -27,7 +27,7 @@ func (c *Cloud) ExpireTokens() {
 
 func (c *Cloud) issueToken() (token string, expires time.Time) {
 	token = "gAAAAA" + rand.Text()
-	c.tokens[token] = c.now.Add(cmp.Or(c.config.TokenLifetime, byDialect(c, time.Hour, 24*time.Hour)))
+	c.tokens[token] = c.now.Add(cmp.Or(c.config.TokenLifetime, 24*time.Hour))
 	return token, c.tokens[token]
 }
 

@@ -31,6 +31,7 @@ func networkCollection(r *region) collection[network, *network] {
 		mutable:  []string{"admin_state_up", "mtu", "port_security_enabled"},
 		fixed:    []string{"availability_zone_hints"},
 		reserved: []string{"shared", "router:external", "provider:network_type", "provider:physical_network", "provider:segmentation_id"},
+		shown:    func(n *network) bool { return n.Shared || n.External },
 		add: func(n *network, _ attributes) *problem {
 			p := r.checkNetwork(n)
 			if p == nil {

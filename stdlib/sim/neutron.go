@@ -56,8 +56,12 @@ type collection[T any, P resource[T]] struct {
 	// mutable attributes can be set by a create and an update, fixed ones only by
 	// a create, and reserved ones only by an administrator.
 	mutable, fixed, reserved []string
-	defaults                 T
+	// dropped attributes of a create are neither refused nor set.
+	dropped  []string
+	defaults T
 
+	// shown reports whether the user can see a row of the operator's.
+	shown func(row *T) bool
 	// add checks a new row, completes it and puts it in the table.
 	add func(row *T, given attributes) *problem
 	// update checks and completes next, which then takes the place of row.
@@ -89,9 +93,8 @@ func errPolicy(rule string) *problem {
 	return forbidden("rule:%s is disallowed by policy", rule).as("PolicyNotAuthorized")
 }
 
-// visible hides the subnets of the operator's external network, as Neutron does.
 func (k collection[T, P]) visible(c *call, row P) bool {
-	return row.meta().ProjectID == c.project || k.singular == "network"
+	return row.meta().ProjectID == c.project || k.shown != nil && k.shown(row)
 }
 
 func (k collection[T, P]) withRow(handle func(*call, P) (reply, *problem)) func(*call) (reply, *problem) {
@@ -102,7 +105,7 @@ func (k collection[T, P]) withRow(handle func(*call, P) (reply, *problem)) func(
 		case row == nil || !k.visible(c, row):
 			return reply{}, errMissing(k.title, id)
 		case row.meta().ProjectID != c.project && c.request.Method != http.MethodGet:
-			return reply{}, errPolicy("update_" + k.singular)
+			return reply{}, errPolicy("change_" + k.singular)
 		}
 		return handle(c, row)
 	}
@@ -152,9 +155,8 @@ func (k collection[T, P]) create(c *call) (reply, *problem) {
 }
 
 func (k collection[T, P]) createOne(c *call, given attributes) (*T, *problem) {
-	// A port's tags are dropped in silence, where other kinds refuse them.
-	if k.singular == "port" {
-		delete(given, "tags")
+	for _, name := range k.dropped {
+		delete(given, name)
 	}
 	for _, owner := range []string{"project_id", "tenant_id"} {
 		if string(given[owner]) == `"`+c.project+`"` {

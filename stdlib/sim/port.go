@@ -50,6 +50,7 @@ func portCollection(r *region) collection[port, *port] {
 		},
 		fixed:    []string{"network_id", "mac_address"},
 		reserved: []string{"binding:host_id", "binding:profile"},
+		dropped:  []string{"tags"},
 		add:      r.addPort,
 		update:   r.updatePort,
 		remove: func(p *port) *problem {
@@ -60,7 +61,7 @@ func portCollection(r *region) collection[port, *port] {
 }
 
 func (r *region) addPort(p *port, given attributes) *problem {
-	n, refusal := r.ownNetwork(p.NetworkID, "create_port")
+	n, refusal := r.ownNetwork(p.NetworkID, "port")
 	if refusal != nil {
 		return refusal
 	}

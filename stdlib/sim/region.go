@@ -24,6 +24,8 @@ type region struct {
 	ports          table[port]
 	securityGroups table[securityGroup]
 
+	// provided is the id of the network that Provide was last called for.
+	provided string
 	// used is kept up to date so that no create has to count servers.
 	used struct{ instances, cores, ram int }
 }

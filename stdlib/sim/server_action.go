@@ -121,7 +121,7 @@ func rebuildServer(c *call, s *server) (reply, *problem) {
 		return reply{}, p
 	}
 	if s.Launched.IsZero() {
-		return reply{}, conflict("Cannot 'rebuild' instance %s while it is in launched_at None", s.ID)
+		return reply{}, conflict("Instance %s is in an invalid state for 'rebuild'", s.ID)
 	}
 	// Null takes away, where absence keeps.
 	if string(raw["key_name"]) == "null" && !c.rackspace {

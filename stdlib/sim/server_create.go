@@ -47,6 +47,8 @@ type createRequest struct {
 	AvailabilityZone string                  `json:"availability_zone"`
 	ConfigDrive      json.RawMessage         `json:"config_drive"`
 	Disks            []disk                  `json:"block_device_mapping_v2"`
+	MinCount         int                     `json:"min_count"`
+	MaxCount         int                     `json:"max_count"`
 }
 
 // disk is a block device mapping.
@@ -60,6 +62,7 @@ func createFields() map[string]span {
 	maps.Copy(fields, map[string]span{
 		"flavorRef": {}, "networks": {}, "key_name": {}, "user_data": {}, "security_groups": {},
 		"availability_zone": {}, "config_drive": {}, "block_device_mapping_v2": {}, "tags": {since: 52},
+		"min_count": {}, "max_count": {},
 	})
 	return fields
 }
@@ -122,6 +125,8 @@ func (c *call) checkCreate(given *createRequest) *problem {
 		}
 	}
 	switch fromVolume := given.ImageRef == ""; {
+	case max(given.MinCount, given.MaxCount) > 1:
+		return badRequest("The simulator creates one server for each request.")
 	case fromVolume && len(given.Disks) == 0:
 		return badRequest("Missing imageRef attribute")
 	case c.rackspace && !fromVolume && f.Disk == 0:

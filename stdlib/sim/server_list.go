@@ -22,14 +22,22 @@ func listServers(c *call, view func(*server) object) (reply, *problem) {
 			withDeleted = withDeleted || strings.HasPrefix(key, "changes-")
 		}
 	}
+	// From 2.69 a list with no query has partial records in place of gaps.
+	partial := c.minor >= 69 && len(c.query) == 0
+	unlisted := func(s *server) bool { return c.config.Unlisted != nil && c.config.Unlisted(c.describe(s)) }
 	found, p := paginate(c, &c.servers, true, func(s *server) bool {
 		gone := s.Status == statusDeleted || s.Status == statusSoftDeleted
 		if gone && !withDeleted || slices.ContainsFunc(tests, func(test serverTest) bool { return !test(s) }) {
 			return false
 		}
-		return c.config.Unlisted == nil || !c.config.Unlisted(c.describe(s))
+		return partial || !unlisted(s)
 	})
-	return reply{c.readStatus(), found.body(c, "servers", func(s *server) any { return view(s) })}, p
+	return reply{c.readStatus(), found.body(c, "servers", func(s *server) any {
+		if partial && unlisted(s) {
+			return object{"id": s.ID, "status": "UNKNOWN", "tenant_id": c.project, "created": stamp(s.Created), "links": c.links("servers", s.ID)}
+		}
+		return view(s)
+	})}, p
 }
 
 // serverFilter returns the test for one query parameter, or nil if Nova disregards it.

@@ -60,6 +60,11 @@ func (r *region) resume(s *server) {
 	if s.Task != "" {
 		r.awaitTask(s)
 	}
+	for _, n := range s.NICs {
+		if !n.DetachDue.IsZero() {
+			r.awaitDetach(s, n)
+		}
+	}
 	if !s.AutomationDue.IsZero() {
 		r.awaitAutomation(s)
 	}

@@ -35,6 +35,7 @@ func subnetCollection(r *region) collection[subnet, *subnet] {
 		singular: "subnet", title: "Subnet", table: &r.subnets, defaults: subnet{DHCP: true},
 		mutable: []string{"gateway_ip", "allocation_pools", "enable_dhcp", "dns_nameservers", "host_routes"},
 		fixed:   []string{"network_id", "ip_version", "cidr", "ipv6_ra_mode", "ipv6_address_mode", "subnetpool_id"},
+		shown:   func(s *subnet) bool { return r.networks.get(s.NetworkID).Shared },
 		add:     r.addSubnet,
 		update: func(s, next *subnet, _ attributes) *problem {
 			next.taken, next.cursor = s.taken, s.cursor
@@ -49,7 +50,7 @@ func errRequired(name string) *problem {
 }
 
 // ownNetwork finds the network that a new subnet or port names.
-func (r *region) ownNetwork(id, rule string) (*network, *problem) {
+func (r *region) ownNetwork(id, kind string) (*network, *problem) {
 	switch n := r.networks.get(id); {
 	case id == "":
 		return nil, errRequired("network_id")
@@ -57,15 +58,15 @@ func (r *region) ownNetwork(id, rule string) (*network, *problem) {
 		return nil, badRequest("Invalid input for network_id. Reason: '%s' is not a valid UUID.", id)
 	case n == nil:
 		return nil, errMissing("Network", id)
-	case n.ProjectID != r.project && (!n.Shared || rule != "create_port"):
-		return nil, errPolicy(rule)
+	case n.ProjectID != r.project && (!n.Shared || kind != "port"):
+		return nil, forbidden("Tenant %s not allowed to create %s on this network", r.project, kind)
 	default:
 		return n, nil
 	}
 }
 
 func (r *region) addSubnet(s *subnet, given attributes) *problem {
-	n, p := r.ownNetwork(s.NetworkID, "create_subnet")
+	n, p := r.ownNetwork(s.NetworkID, "subnet")
 	if p = cmp.Or(p, s.checkCIDR()); p != nil {
 		return p
 	}
@@ -82,7 +83,7 @@ func (r *region) addSubnet(s *subnet, given attributes) *problem {
 	if given["gateway_ip"] == nil {
 		s.Gateway = new(defaultGateway(s.CIDR))
 	}
-	if s.Pools == nil {
+	if len(s.Pools) == 0 {
 		s.Pools = defaultPools(s.CIDR, s.Gateway)
 	}
 	if p := s.settle(); p != nil {
