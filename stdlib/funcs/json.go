@@ -1,0 +1,86 @@
+package funcs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/stackc/stackc/compiler/value"
+)
+
+// addJSON adds v as Heat writes JSON: in ASCII, with sorted keys and a space
+// after each comma and colon.
+func (b *builder) addJSON(v value.Value) {
+	defer b.hideIf(v.IsSecret() && v.Kind() != stringKind)()
+	switch {
+	case b.isFull():
+	case v.Kind() == stringKind:
+		b.addQuoted(v, escapeJSON)
+	case v.IsUnknown():
+		b.addScalar(v)
+	case v.Kind() == listKind:
+		b.write("[")
+		for i, item := range v.Items() {
+			b.separate(i, ", ")
+			b.addJSON(item)
+		}
+		b.write("]")
+	case v.Kind() == mapKind:
+		b.write("{")
+		for i, key := range slices.Sorted(slices.Values(v.Keys())) {
+			b.separate(i, ", ")
+			b.write(`"` + escapeJSON(key) + `": `)
+			b.addJSON(v.Get(key))
+		}
+		b.write("}")
+	default:
+		b.write(string(v.JSON()))
+	}
+}
+
+// separate writes the separator before each item but the first.
+func (b *builder) separate(position int, separator string) {
+	if position > 0 {
+		b.write(separator)
+	}
+}
+
+func (b *builder) addQuoted(text value.Value, escape func(string) string) {
+	b.write(`"`)
+	b.addEscaped(text, escape)
+	b.write(`"`)
+}
+
+func escapeJSON(text string) string {
+	return escapeQuoted(text, func(r rune) bool { return r >= ' ' && r <= '~' }, func(out *strings.Builder, r rune) {
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(out, `\u%04x`, unit)
+		}
+	})
+}
+
+// escapeQuoted escapes text for double quotes. JSON and YAML share the short
+// escapes, and differ in what they keep and in how they write the rest.
+func escapeQuoted(text string, keep func(rune) bool, escape func(*strings.Builder, rune)) string {
+	const special, codes = "\"\\\n\r\t\b\f", `"\nrtbf`
+	changes := func(r rune) bool { return r == '"' || r == '\\' || !keep(r) }
+	if !strings.ContainsFunc(text, changes) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if out.Len() > value.MaxSize {
+			break // the builder refuses it
+		}
+		if !changes(r) {
+			out.WriteRune(r)
+		} else if short := strings.IndexRune(special, r); short >= 0 {
+			out.WriteByte('\\')
+			out.WriteByte(codes[short])
+		} else {
+			escape(&out, r)
+		}
+	}
+	return out.String()
+}
