@@ -39,6 +39,8 @@ type Diagnostic struct {
 	// Hint says what to do.
 	Hint    string
 	Related []Related
+	// Private is set if a secret is written at Range, which must then not be quoted.
+	Private bool
 }
 
 // Related is another place that bears on a diagnostic, such as the other end

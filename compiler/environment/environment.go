@@ -65,6 +65,7 @@ func (l *loader) read(read source.ReadFunc, path string) *yamldoc.Node {
 		l.problems.Errorf(diag.Encoding, bad.At, "cannot read the environment file: %s", err)
 		return nil
 	}
+	file.Private = true
 	document, problems := yamldoc.Parse(file)
 	if l.problems = append(l.problems, problems...); document == nil {
 		return nil

@@ -43,6 +43,7 @@ func violation(decl *ast.Param, c *ast.Constraint, v value.Value, from source.Ra
 	if message := ownMessage(c); message != "" {
 		d.Message += ": " + message
 	}
+	d.Private = v.HasSecret() && from.IsValid()
 	return blame(d, c.Rule.At, "the constraint is here")
 }
 

@@ -144,6 +144,7 @@ func (e *evaluator) convert(decl *ast.Param, given environment.Given) value.Valu
 		return converted
 	}
 	d := diag.Errorf(diag.WrongType, given.Range, "param %s cannot be %s", decl.Name.Text, v).WithHint("it must be %v", err)
+	d.Private = v.HasSecret() && given.Range.IsValid()
 	return e.fail(blame(d, decl.Type.At, "the type is declared here"))
 }
 

@@ -17,6 +17,8 @@ type File struct {
 	// Path names the file as the user would: it appears in messages.
 	Path string
 	Text string
+	// Private files may hold passwords, so messages never quote their lines.
+	Private bool
 
 	indexOnce  sync.Once
 	lineStarts []int32
