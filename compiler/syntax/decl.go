@@ -30,7 +30,7 @@ func (p *parser) declarations() {
 // the fields that every kind has left for the caller to fill in.
 func (p *parser) declaration() (ast.Decl, *ast.Pos, *ast.Trivia) {
 	first := p.peek()
-	parsed, ok := run(p, p.grammar.declaration)
+	parsed, ok := p.applyGrammar()
 	h := p.headOf(parsed)
 	if !ok {
 		p.repairHead(first, &h)
@@ -38,7 +38,7 @@ func (p *parser) declaration() (ast.Decl, *ast.Pos, *ast.Trivia) {
 	if h.name.Text == "" && p.keyword != "description" {
 		return nil, nil, nil
 	}
-	if h.value == nil {
+	if h.value == nil || !p.atItemEnd() {
 		h.value = p.bad(first)
 	}
 	switch p.keyword {
@@ -146,20 +146,19 @@ func (p *parser) attribute(b *ast.Body) *ast.Trivia {
 		p.failed = true // It has been reported as the missing type.
 		return nil
 	}
-	parsed, ok := run(p, p.grammar.attribute)
-	if !ok {
-		if parsed.Name.Value == "" {
-			p.failName("the name of an attribute")
-			return nil
-		}
-		p.failAssignment(first)
-		if !p.is(":") && !p.is("=>") && !p.is(":=") {
-			return nil
-		}
-		parsed.Value = p.bad(first)
+	switch first.Type {
+	case tokWord, tokSetting, tokString, tokBackticked:
+	default:
+		p.failName("the name of an attribute")
+		return nil
 	}
-	attr := &ast.Attribute{Pos: p.since(first), Name: p.name(first), IsSetting: first.Type == tokSetting, Value: parsed.Value}
-	if !p.atItemEnd() {
+	attr := &ast.Attribute{Name: p.name(p.next()), IsSetting: first.Type == tokSetting}
+	if p.assignment(first) {
+		attr.Value = p.expression()
+	} else if !p.is(":") && !p.is("=>") && !p.is(":=") {
+		return nil // There is no telling whether that was a name.
+	}
+	if attr.Pos = p.since(first); attr.Value == nil || !p.atItemEnd() {
 		attr.Value = p.bad(first)
 	}
 	b.Items = append(b.Items, attr)
@@ -168,10 +167,10 @@ func (p *parser) attribute(b *ast.Body) *ast.Trivia {
 
 // constraint adds the next constraint to b, and returns its trivia to be filled in.
 func (p *parser) constraint(b *ast.Body) *ast.Trivia {
-	first := p.peek()
-	parsed, _ := run(p, p.grammar.constraint) // The caller has seen all that could fail.
-	rule, isCall := parsed.Rule.(*ast.Call)
-	if _, isBad := parsed.Rule.(*ast.Bad); isBad {
+	first := p.next()
+	parsed := p.expression()
+	rule, isCall := parsed.(*ast.Call)
+	if _, isBad := parsed.(*ast.Bad); isBad {
 		return nil
 	}
 	switch {
@@ -179,18 +178,15 @@ func (p *parser) constraint(b *ast.Body) *ast.Trivia {
 		p.fail(p.rangeOf(first), "only a param can have a constraint").WithHint("move it to the param that it is about")
 		return nil
 	case !isCall:
-		p.fail(parsed.Rule.Range(), "a constraint is one rule with its arguments").
+		p.fail(parsed.Range(), "a constraint is one rule with its arguments").
 			WithHint(`write it as in: constraint range(1, 12) "message"; put any other test inside assert(...)`)
 		return nil
 	}
-	c := &ast.Constraint{Pos: p.since(first), Rule: rule}
-	switch message := parsed.Message.(type) {
-	case *ast.String:
-		c.Message = message
-	case nil, *ast.Bad:
-	default:
-		p.report(message.Range(), "the message of a constraint is one string").WithHint("join the parts inside one pair of quotes")
+	c := &ast.Constraint{Rule: rule}
+	if t := p.peek(); !p.onNewLine() && (t.Type == tokString || t.Type == tokStringHead) {
+		c.Message, _ = p.string().(*ast.String)
 	}
+	c.Pos = p.since(first)
 	b.Items = append(b.Items, c)
 	return &c.Trivia
 }

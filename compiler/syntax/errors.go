@@ -18,7 +18,10 @@ const maxQuoted = 40
 
 // report records an error after which the parser can simply read on.
 func (p *parser) report(at source.Range, format string, args ...any) *diag.Diagnostic {
-	d := diag.Errorf(diag.Syntax, at, format, args...)
+	return p.record(diag.Errorf(diag.Syntax, at, format, args...))
+}
+
+func (p *parser) record(d *diag.Diagnostic) *diag.Diagnostic {
 	if !p.failed && len(p.diags) <= MaxErrors {
 		p.diags.Add(d)
 	}
@@ -31,12 +34,13 @@ func (p *parser) fail(at source.Range, format string, args ...any) *diag.Diagnos
 }
 
 func (p *parser) failWith(d *diag.Diagnostic) *diag.Diagnostic {
-	if !p.failed {
-		if slashes := p.slashesOnLine(); slashes != nil && d.Code == diag.Syntax {
-			p.diags.Add(foreignComment(p.rangeOf(slashes)))
-		} else {
-			p.diags.Add(d)
-		}
+	if p.failed {
+		return d
+	}
+	if slashes := p.slashesOnLine(); slashes != nil && d.Code == diag.Syntax {
+		p.record(foreignComment(p.rangeOf(slashes)))
+	} else {
+		p.record(d)
 	}
 	p.failed = true
 	return d
@@ -250,7 +254,9 @@ func (p *parser) failUnclosed(opener *lexer.Token) {
 	case !isAbandoned:
 		reported := len(p.diags)
 		p.failExpected(`"`+closer+`"`, fmt.Sprintf("close the %s with %s", opener.Value, closer))
-		p.diags[reported].WithRelated(p.rangeOf(opener), "it opens here")
+		for _, d := range p.diags[reported:] {
+			d.WithRelated(p.rangeOf(opener), "the %s is here", opener.Value)
+		}
 	case t.EOF() && p.skipped:
 		p.failed = true
 	default:

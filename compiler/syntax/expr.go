@@ -205,14 +205,21 @@ func (p *parser) entries() (inside ast.Inside, entries []ast.MapEntry, whole boo
 	inside, whole = p.items(mapItems, func() *ast.Trivia {
 		first := p.peek()
 		key := p.key()
-		if p.onNewLine() || !p.accept("=") {
-			p.failAssignment(first)
+		if !p.assignment(first) {
 			return nil
 		}
 		entries = append(entries, ast.MapEntry{Key: key, Value: p.expression()})
 		return &entries[len(entries)-1].Trivia
 	})
 	return inside, entries, whole
+}
+
+// assignment reads the = after the name or key that starts at first.
+func (p *parser) assignment(first *lexer.Token) bool {
+	if p.onNewLine() || !p.accept("=") {
+		p.failAssignment(first)
+	}
+	return !p.failed
 }
 
 func (p *parser) key() ast.Expr {

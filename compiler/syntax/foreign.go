@@ -27,12 +27,12 @@ func foreignHint(t *lexer.Token) string {
 		return "write && for and"
 	case "|", "or":
 		return "write || for or"
-	case "<<":
-		return "for text of several lines, " + blockHint
 	case "**", "^":
 		return "there is no operator for powers"
 	case "if", "then", "else":
 		return conditionalHint
+	case "for":
+		return "a loop starts with for: [for x in xs: value]"
 	case "in":
 		return "write contains(item, list)"
 	case "$":

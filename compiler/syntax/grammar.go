@@ -1,10 +1,13 @@
 package syntax
 
 import (
+	"io"
+
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/source"
 )
 
 // declaration is one entry of a file.
@@ -43,71 +46,86 @@ type outputDecl struct {
 	Body body        `parser:"@@"`
 }
 
-// body is attributes and constraints between braces, as an ast.Body. Each is
-// parsed by itself, so that an error in one spares the others.
+// body is an ast.Body: between braces, any number of
+//
+//	name = value
+//	@setting = value
+//	constraint rule(arguments) "message"
+//
+// Plain Go reads them, as it does the entries of a map, so that an error in one
+// spares the others.
 type body any
 
-// attribute is: name = value, or @name = value.
-type attribute struct {
-	Name  lexer.Token `parser:"@(Word | Setting | String | Backticked) '='"`
-	Value ast.Expr    `parser:"@@"`
-}
+// headLength is the most tokens that a declaration has before it hands over to
+// an expression or a body.
+const headLength = 4
 
-// constraint is: constraint range(1, 12) "message".
-type constraint struct {
-	Rule    ast.Expr `parser:"'constraint' @@"`
-	Message ast.Expr `parser:"( (?= String | StringHead) @@ )?"`
-}
-
-// grammar is the productions above, bound to the parser that reads their
+// newGrammar binds the productions above to the parser that reads their
 // expressions and bodies.
-type grammar struct {
-	declaration *participle.Parser[declaration]
-	attribute   *participle.Parser[attribute]
-	constraint  *participle.Parser[constraint]
-}
-
-func newGrammar(p *parser) grammar {
-	options := []participle.Option{
+func newGrammar(p *parser) *participle.Parser[declaration] {
+	return participle.MustBuild[declaration](
 		participle.Lexer(definition{}),
 		// The first token settles every choice, so nothing is parsed twice.
 		participle.UseLookahead(0),
-		participle.ParseTypeWith(func(lex *lexer.PeekingLexer) (ast.Expr, error) {
-			p.at = lex.Cursor()
-			defer p.catchUp(lex)
+		participle.ParseTypeWith(func(head *lexer.PeekingLexer) (ast.Expr, error) {
+			p.align(head)
+			defer p.align(head)
 			return p.expression(), nil
 		}),
-		participle.ParseTypeWith(func(lex *lexer.PeekingLexer) (body, error) {
-			if p.at = lex.Cursor(); p.failed || !p.is("{") {
+		participle.ParseTypeWith(func(head *lexer.PeekingLexer) (body, error) {
+			if p.align(head); p.failed || !p.is("{") {
 				return nil, participle.NextMatch
 			}
-			defer p.catchUp(lex)
 			return p.body(), nil
 		}),
-	}
-	return grammar{
-		declaration: participle.MustBuild[declaration](options...),
-		attribute:   participle.MustBuild[attribute](options...),
-		constraint:  participle.MustBuild[constraint](options...),
-	}
+	)
 }
 
-// catchUp moves lex past the tokens that plain Go has read.
-func (p *parser) catchUp(lex *lexer.PeekingLexer) {
-	for lex.Cursor() < p.at {
-		lex.Next()
+// align moves whichever of the grammar and the parser is behind up to the other.
+func (p *parser) align(head *lexer.PeekingLexer) {
+	for p.headStart+head.Cursor() < p.at && !head.Peek().EOF() {
+		head.Next()
 	}
+	p.at = max(p.at, p.headStart+head.Cursor())
 }
 
-// run parses one production from the next token on. If that fails, it returns
-// the fields that it got to, and the parser stands at the token in the way.
-func run[G any](p *parser, production *participle.Parser[G]) (result *G, ok bool) {
+// applyGrammar parses the next declaration. If that fails, it returns the
+// fields that it got to, and the parser stands at the token in the way.
+func (p *parser) applyGrammar() (parsed *declaration, ok bool) {
 	p.skipNewline()
-	p.catchUp(p.lex)
-	lex := *p.lex
-	result, err := production.ParseFromLexer(&lex, allowTrailing)
-	p.at = lex.Cursor()
-	return result, err == nil
+	p.headStart = p.at
+	// The grammar copies the tokens that it is given, so it gets only the head.
+	tokens := tokenList(p.tokens[p.at:min(p.at+headLength, len(p.tokens))])
+	head, _ := lexer.Upgrade(&tokens) // A tokenList never fails.
+	parsed, err := p.grammar.ParseFromLexer(head, participle.AllowTrailing(true))
+	p.align(head)
+	return parsed, err == nil
 }
 
-var allowTrailing = participle.AllowTrailing(true)
+// definition gives the grammar its tokens and their names.
+type definition struct{}
+
+func (definition) Symbols() map[string]lexer.TokenType {
+	return map[string]lexer.TokenType{
+		"EOF": lexer.EOF, "Word": tokWord, "Backticked": tokBackticked, "TypeName": tokTypeName, "String": tokString,
+	}
+}
+
+// Lex gives the tokens of the first declaration in r.
+func (definition) Lex(path string, r io.Reader) (lexer.Lexer, error) {
+	text, err := io.ReadAll(r)
+	tokens := tokenList(newScanner(source.NewFile(path, string(text))).scanStretch())
+	return &tokens, err
+}
+
+// tokenList is a lexer.Lexer over tokens that are already scanned.
+type tokenList []lexer.Token
+
+func (l *tokenList) Next() (lexer.Token, error) {
+	if len(*l) == 0 {
+		return lexer.Token{Type: lexer.EOF}, nil
+	}
+	t := (*l)[0]
+	*l = (*l)[1:]
+	return t, nil
+}

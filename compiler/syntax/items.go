@@ -33,7 +33,10 @@ func (p *parser) items(kind itemKind, item func() *ast.Trivia) (inside ast.Insid
 		first, ownLine := p.peek(), p.onNewLine()
 		trivia, mark := p.leadingTrivia()
 		target := item()
-		p.endItem(closer)
+		// On the opener's line, a bracket of another kind is a slip for the closer.
+		if ownLine || kind == bodyItems || !isCloser(p.peek()) {
+			p.endItem(closer)
+		}
 		if target != nil {
 			*target = p.trailingTrivia(trivia, mark)
 		}
@@ -83,7 +86,7 @@ func (p *parser) endItem(closer string) {
 		if closer == "" && !p.atLineEnd() {
 			p.failAfterValue(closer)
 		}
-	case !p.atLineEnd() && !p.is(closer) && (p.newlines == endsValue || !isCloser(p.peek())):
+	case !p.atLineEnd() && !p.is(closer):
 		p.failAfterValue(closer)
 	}
 }
@@ -172,6 +175,7 @@ func (p *parser) skipDeclaration(first *lexer.Token) {
 		if startsLine && (t.Value == "description" || p.peekSecond().Value != "=" && p.peekSecond().Value != ":") {
 			break
 		}
+		p.tree.Incomplete = p.tree.Incomplete || startsDeclaration(p.text[t.Pos.Offset:])
 		p.next()
 	}
 	p.failed = false

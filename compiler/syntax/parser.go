@@ -2,14 +2,15 @@
 // defines what it accepts.
 //
 // The scanner hands over one declaration at a time. The structs in grammar.go
-// describe declarations and the items of their bodies, and leave expressions to
-// plain Go. After an error the parser unwinds to the nearest item, skips what
-// is left of it and carries on, so one run reports every independent error.
+// describe declarations, and hand bodies and expressions to plain Go. After an
+// error the parser unwinds to the nearest item, skips what is left of it and
+// carries on, so one run reports every independent error.
 package syntax
 
 import (
 	"sync"
 
+	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/stackc/stackc/compiler/ast"
@@ -32,8 +33,7 @@ func Parse(file *source.File) (*ast.File, diag.List) {
 	}()
 	p.scanner, p.tree = newScanner(file), &ast.File{Source: file}
 	for !p.exhausted() {
-		p.lex, _ = lexer.Upgrade(p.scanner) // The scanner never fails.
-		p.stretch = stretch{lex: p.lex, tokens: allTokens(*p.lex)}
+		p.stretch = stretch{tokens: p.scanStretch()}
 		p.declarations()
 	}
 	p.tree.Closing = p.closingComments(len(p.text))
@@ -49,17 +49,10 @@ var parsers = sync.Pool{New: func() any {
 	return p
 }}
 
-func allTokens(lex lexer.PeekingLexer) []lexer.Token {
-	for !lex.Peek().EOF() {
-		lex.Next()
-	}
-	return lex.Range(0, lex.RawCursor()+1)
-}
-
 type parser struct {
 	*scanner
 	stretch
-	grammar grammar
+	grammar *participle.Parser[declaration]
 	tree    *ast.File
 	// strays are comments from places where the tree has no room for one. They
 	// go above the item that holds them.
@@ -72,9 +65,10 @@ type parser struct {
 
 // stretch is the parser's state within one run of tokens from the scanner.
 type stretch struct {
-	lex    *lexer.PeekingLexer
 	tokens []lexer.Token
 	at     int
+	// headStart is where the declaration being parsed starts.
+	headStart int
 	// keyword is that of the declaration being parsed.
 	keyword string
 	// untyped is set in a declaration that was reported for lacking its type.
@@ -157,7 +151,12 @@ func (p *parser) previous() *lexer.Token {
 	return &p.tokens[at]
 }
 
-func (p *parser) rangeOf(t *lexer.Token) source.Range { return p.file.Range(t.Pos.Offset, endOf(t)) }
+func (p *parser) rangeOf(t *lexer.Token) source.Range {
+	if t.Type == tokStringMiddle || t.Type == tokStringTail {
+		return p.file.Range(t.Pos.Offset, t.Pos.Offset+len("}"))
+	}
+	return p.file.Range(t.Pos.Offset, endOf(t))
+}
 
 // since returns the place from first to the token most recently read.
 func (p *parser) since(first *lexer.Token) ast.Pos {

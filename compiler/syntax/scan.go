@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"io"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,26 +9,12 @@ import (
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/compiler/value"
 )
 
-// definition gives the grammar its names for tokens.
-type definition struct{}
-
-func (definition) Symbols() map[string]lexer.TokenType {
-	return map[string]lexer.TokenType{
-		"EOF": lexer.EOF, "Word": tokWord, "Backticked": tokBackticked, "Setting": tokSetting,
-		"TypeName": tokTypeName, "String": tokString, "StringHead": tokStringHead,
-	}
-}
-
-func (definition) Lex(path string, r io.Reader) (lexer.Lexer, error) {
-	text, err := io.ReadAll(r)
-	return newScanner(source.NewFile(path, string(text))), err
-}
-
-// scanner cuts a file into tokens. It gives EOF ahead of each declaration and
-// then carries on, so that an open bracket never swallows the next declaration
-// and only one declaration's tokens are in memory at a time.
+// scanner cuts a file into tokens, a stretch at a time. Each declaration that
+// starts a line starts a stretch, so an open bracket never swallows the next
+// one, and only one declaration's tokens are in memory.
 //
 // It reports the faults that it can step over. The rest become tokens, which
 // the parser reports unless it is already skipping.
@@ -37,9 +22,8 @@ type scanner struct {
 	file   *source.File
 	text   string
 	offset int
-	// queue holds what is scanned but not yet handed out, from head on.
+	// queue holds the current stretch.
 	queue []lexer.Token
-	head  int
 	// last is the token most recently scanned.
 	last lexer.Token
 
@@ -69,14 +53,21 @@ func (s *scanner) errorf(start, end int, format string, args ...any) *diag.Diagn
 // exhausted reports whether the file has ended, or has more errors than are worth listing.
 func (s *scanner) exhausted() bool { return s.offset == len(s.text) || len(s.diags) > MaxErrors }
 
-// Next implements lexer.Lexer. It never fails.
-func (s *scanner) Next() (lexer.Token, error) {
-	if s.head == len(s.queue) {
-		s.queue, s.head = s.queue[:0], 0
-		s.scan()
+// scanStretch returns the next stretch, which ends in EOF and is good until the next call.
+func (s *scanner) scanStretch() []lexer.Token {
+	s.queue = s.queue[:0]
+	brackets, kept := 0, 0
+	for s.scan(); !s.last.EOF(); s.scan() {
+		switch {
+		case brackets > 2*value.MaxDepth:
+			s.queue = s.queue[:kept] // The parser will have refused the stretch by here.
+		case isOpener(&s.last):
+			brackets, kept = brackets+1, len(s.queue)
+		case isCloser(&s.last):
+			brackets--
+		}
 	}
-	s.head++
-	return s.queue[s.head-1], nil
+	return s.queue
 }
 
 // emit queues the text from start to end as a token, and moves past it.
@@ -97,11 +88,13 @@ func (s *scanner) scan() {
 		s.emit(lexer.EOF, s.offset, s.offset)
 		return
 	}
-	if c := s.text[s.offset]; c == '"' || c == '\'' {
+	switch rest := s.text[s.offset:]; {
+	case rest[0] == '"' || rest[0] == '\'':
 		s.scanString()
-		return
+	case strings.HasPrefix(rest, "<<") && s.scanHeredoc():
+	default:
+		s.scanToken()
 	}
-	s.scanToken()
 }
 
 // scanToken scans anything but a string.

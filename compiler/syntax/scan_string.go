@@ -185,12 +185,12 @@ func (s *scanner) runawayBlockEnd(start int, closed bool) int {
 // swallowsDeclaration reports whether the block from start to s.offset holds a
 // declaration that is indented too little to be its text.
 func (s *scanner) swallowsDeclaration(start int) bool {
-	from := lineEnd(s.text, start) + 1
-	if from > s.offset {
+	_, lines, found := strings.Cut(s.text[start:s.offset], "\n")
+	if !found {
 		return false
 	}
 	indent := indentation(s.text, s.offset)
-	for line := range strings.Lines(s.text[from:s.offset]) {
+	for line := range strings.Lines(lines) {
 		if !strings.HasPrefix(line, indent) && startsDeclaration(line) {
 			return true
 		}
@@ -221,4 +221,22 @@ func (s *scanner) scanCurlyQuoted(size int) {
 	}
 	s.emitBroken(start, end, s.fault(start, start+size, "%s is a curly quote", s.text[start:start+size]).
 		WithHint(`use straight quotes: "text" or 'text'`))
+}
+
+// scanHeredoc takes <<EOF and its lines as one broken token, if that is what comes next.
+func (s *scanner) scanHeredoc() bool {
+	start := s.offset
+	rest := strings.TrimPrefix(s.text[start+len("<<"):], "-")
+	marker := rest[:wordLength(rest)]
+	if marker == "" || !strings.HasPrefix(rest[len(marker):], "\n") {
+		return false
+	}
+	end := lineEnd(s.text, start)
+	for line := ""; line != marker && end < len(s.text) && !startsDeclaration(s.text[end+1:]); {
+		from := end + 1
+		end = lineEnd(s.text, from)
+		line = strings.TrimSpace(s.text[from:end])
+	}
+	s.emitBroken(start, end, s.fault(start, start+len("<<"), "<< does not start a block of text").WithHint("%s", blockHint))
+	return true
 }

@@ -41,8 +41,8 @@ func (p *parser) interpolation(piece *lexer.Token) ast.Expr {
 	if !p.failed || p.peek().EOF() {
 		return e
 	}
-	for _, d := range p.diags[reported:] {
-		d.Hint = strings.TrimPrefix(d.Hint+"; ${ starts an expression: "+shellHint, "; ")
+	if len(p.diags) > reported && foreignHint(p.peek()) == "" {
+		p.diags[len(p.diags)-1].WithHint("${ starts an expression; %s", shellHint)
 	}
 	p.at = start
 	for open := 1; ; p.at++ {
