@@ -49,7 +49,7 @@ func (c *checker) walk(e ast.Expr, mayOmit bool) int {
 	child := func(e ast.Expr, mayOmit bool) { reach = min(reach, c.walk(e, mayOmit)) }
 	switch e := e.(type) {
 	case *ast.Ident:
-		return c.ident(e)
+		reach = c.ident(e)
 	case *ast.Omit:
 		if !mayOmit {
 			c.misplacedOmit(e, "omit")

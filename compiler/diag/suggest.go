@@ -13,14 +13,15 @@ const maxListed = 12
 
 // Nearest returns the choice that name is most likely a slip for, or "".
 func Nearest(name string, choices []string) string {
-	best, bestDistance := "", max(1, (len(name)+2)/3)+1
+	best, bestDistance := "", len(name)
 	name = strings.ToLower(name)
 	for _, choice := range choices {
-		if gap := len(choice) - len(name); max(gap, -gap) >= bestDistance {
+		// A slip gets about one letter in three wrong.
+		allowed := min((max(len(name), len(choice))+2)/3, bestDistance-1)
+		if gap := len(choice) - len(name); max(gap, -gap) > allowed {
 			continue
 		}
-		distance := levenshtein.Distance(name, strings.ToLower(choice), nil)
-		if distance < bestDistance && distance < len(name) {
+		if distance := levenshtein.Distance(name, strings.ToLower(choice), nil); distance <= allowed {
 			best, bestDistance = choice, distance
 		}
 	}

@@ -39,7 +39,9 @@ func (c *collector) addEntry(f frame, keyExpr, valueExpr ast.Expr) {
 	}
 	text := value.Str(key).Text()
 	c.order = append(c.order, text)
-	if _, constant := ast.ConstantText(keyExpr); c.keys[text] && !key.HasUnknown() && !constant {
+	// The checker reports a literal that repeats a key.
+	_, inLoop := c.at.(*ast.For)
+	if _, constant := ast.ConstantText(keyExpr); c.keys[text] && !key.HasUnknown() && (inLoop || !constant) {
 		c.report(diag.Errorf(diag.BadValue, keyExpr.Range(), "the key %s comes up twice", key).
 			WithHint("make each key different, or one value would be lost"))
 	}

@@ -35,7 +35,6 @@ func (e *evaluator) param(s *scope, name string, use source.Range) value.Value {
 	decl := s.module.Params.Get(name)
 	return e.once(cellKey{scope: s, node: decl}, "param."+name, use, func() value.Value {
 		t, valid := typeOf(decl)
-		hidden := check.Flag(decl, "hidden")
 		if !valid {
 			return e.undecided(value.AnyKind)
 		}
@@ -43,16 +42,16 @@ func (e *evaluator) param(s *scope, name string, use source.Range) value.Value {
 		if !ok {
 			given, ok = e.defaultOf(s, decl)
 		}
-		if ok {
-			given.Value = e.constrain(s, decl, e.convert(decl, given), given.Range)
-		} else {
+		if !ok {
 			e.reportMissing(s, decl)
-		}
-		// A generic pass has checked the default, and must not rely on it.
-		if !ok || e.kind == genericPass {
 			given.Value = e.undecided(t.Kind())
 		}
-		return given.Value.SecretIf(hidden)
+		v := e.constrain(s, decl, e.convert(decl, given), given.Range)
+		// A generic pass has checked the default, and must not rely on it.
+		if e.kind == genericPass {
+			v = e.undecided(t.Kind())
+		}
+		return v.SecretIf(check.Flag(decl, "hidden"))
 	})
 }
 

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -103,10 +104,10 @@ func dropOptionalEdges(components [][]*Node) {
 	}
 }
 
-// shortestCycle returns the edges of a shortest way from the first node of a
-// component that has an address back to that node, or nil if there is none.
+// shortestCycle returns the edges of a shortest way from a component's first
+// resource, or else group or module, back to it. It is nil if there is none.
 func shortestCycle(component []*Node) []Edge {
-	start := component[max(0, slices.IndexFunc(component, func(n *Node) bool { return n.Kind != Join }))]
+	start := slices.MinFunc(component, func(a, b *Node) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.Index-b.Index) })
 	if len(component) == 1 && !slices.ContainsFunc(start.Deps, func(e Edge) bool { return e.To == start }) {
 		return nil
 	}
