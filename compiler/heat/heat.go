@@ -21,7 +21,7 @@ func Lower(file *source.File) (*ast.File, diag.List) {
 	l := &lowerer{file: &ast.File{Source: file}, taken: map[string]bool{}, tables: map[string]string{}}
 	l.shape = yamldoc.Shape{Code: diag.BadTemplate, Problems: &l.problems}
 	var document *yamldoc.Document
-	if document, l.problems = yamldoc.Parse(file); document != nil && l.readVersion(document.Root) {
+	if document, l.problems = yamldoc.ParseTemplate(file); document != nil && l.readVersion(document.Root) {
 		l.template(document.Root)
 	} else {
 		l.file.Incomplete = true

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/format"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/compiler/yamldoc"
@@ -117,6 +118,5 @@ func (l *lowerer) suggest(names namespace, key string) string {
 
 // use returns a reference to a resource, a condition or a mapping.
 func (l *lowerer) use(s *symbol, at source.Range) *ast.Ident {
-	reserved := slices.Contains([]string{"param", "stack", "index", "key", "value"}, s.name)
-	return &ast.Ident{Pos: pos(at), Name: s.name, Quoted: reserved}
+	return &ast.Ident{Pos: pos(at), Name: s.name, Quoted: format.IsReserved(s.name)}
 }

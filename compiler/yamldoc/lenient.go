@@ -19,8 +19,7 @@ const maxReread = 2 * MaxSize
 const dashStandIn = "_"
 
 // load returns the first two documents. With fewer, the error is io.EOF.
-func (r *reader) load() (first, second yaml.Node, err error) {
-	text := r.file.Text
+func (r *reader) load(text string) (first, second yaml.Node, err error) {
 	for reread := 0; ; reread += len(text) {
 		first = yaml.Node{}
 		loader, _ := yaml.NewLoader(strings.NewReader(text)) // only options can fail
@@ -69,17 +68,4 @@ func (r *reader) content(from *yaml.Node, start int) string {
 		return "-"
 	}
 	return from.Value
-}
-
-// withoutAddedNewline undoes the newline that the library gives a block whose
-// last line is the file's, is blank and has none.
-func (r *reader) withoutAddedNewline(content string, block *Node) string {
-	rest := r.file.Text[block.At.End:]
-	if !strings.HasSuffix(rest, " ") || !strings.Contains(rest, "\n") || strings.TrimLeft(rest, " \n") != "" {
-		return content
-	}
-	if tail := content[len(strings.TrimRight(content, " \n")):]; strings.Count(tail, "\n") > strings.Count(rest, "\n") {
-		return strings.TrimSuffix(content, "\n")
-	}
-	return content
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v4"
 
@@ -34,7 +35,15 @@ type Document struct {
 
 // Parse reads a file as JSON or, failing that, as YAML. With an error among the
 // diagnostics there is no document.
-func Parse(file *source.File) (*Document, diag.List) {
+func Parse(file *source.File) (*Document, diag.List) { return parse(file, file.Text) }
+
+// ParseTemplate is Parse for a template. The Heat client trims a template before
+// it reads it, so a block at the very end has no final newline.
+func ParseTemplate(file *source.File) (*Document, diag.List) {
+	return parse(file, strings.TrimRightFunc(file.Text, unicode.IsSpace))
+}
+
+func parse(file *source.File, text string) (*Document, diag.List) {
 	r := &reader{file: file, cursor: cursor{text: file.Text, line: 1, column: 1}}
 	r.added, r.anchors = map[int][]int{}, map[*yaml.Node]*Node{}
 	var root *Node
@@ -45,7 +54,7 @@ func Parse(file *source.File) (*Document, diag.List) {
 	case json.Valid([]byte(file.Text)):
 		root = r.readJSON()
 	default:
-		root = r.readYAML()
+		root = r.readYAML(text)
 	}
 	if r.problems.HasErrors() {
 		return nil, r.problems
@@ -87,8 +96,8 @@ type reader struct {
 	refused bool
 }
 
-func (r *reader) readYAML() *Node {
-	first, second, err := r.load()
+func (r *reader) readYAML(text string) *Node {
+	first, second, err := r.load(text)
 	switch {
 	case err == nil:
 		start := r.cursor.seek(second.Line, second.Column)

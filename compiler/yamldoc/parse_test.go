@@ -30,7 +30,7 @@ func TestValues(t *testing.T) {
 		"a: 1\nb: 2\na: 3":                                             `{"a":3,"b":2}`,
 		"- &a {x: 1, y: 2}\n- &b {x: 3, z: 4}\n- {y: 5, <<: [*a, *b]}": `[{"x":1,"y":2},{"x":3,"z":4},{"x":1,"z":4,"y":5}]`,
 		"{\n\t\"a\": [1e3, \"\\ud83d\\ude00\\/\"]\n}":                  `{"a":[1000.0,"😀/"]}`,
-		"a: [-, {k:[v, -], j:{}}, 'x']#c\nb: |#d\n  x\n    ":           `{"a":["-",{"k":["v","-"],"j":{}},"x"],"b":"x\n  "}`,
+		"a: [-, {k:[v, -], j:{}}, 'x']#c\nb: |#d\n  x\n":           `{"a":["-",{"k":["v","-"],"j":{}},"x"],"b":"x\n"}`,
 		"# nothing\n": `null`,
 	} {
 		if got := string(parse(t, text).Root.Value().JSON()); got != want {
@@ -108,5 +108,12 @@ func TestLimits(t *testing.T) {
 		if document != nil || len(problems) != 1 || problems[0].Code != diag.Limit {
 			t.Errorf("%s gives %.200v, want one refusal", name, problems)
 		}
+	}
+}
+
+func TestABlockThatEndsATemplateHasNoFinalNewline(t *testing.T) {
+	document, _ := yamldoc.ParseTemplate(source.NewFile("t", "a: |\n  x\nb: |\n  y\n\n"))
+	if got, want := string(document.Root.Value().JSON()), `{"a":"x\n","b":"y"}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

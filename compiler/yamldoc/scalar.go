@@ -25,7 +25,6 @@ func (r *reader) scalar(from *yaml.Node, n *Node) {
 		// The header's line may hold a comment.
 		body = lineEnd(text, start)
 		n.At.End = int32(unquotedEnd(text, body, from.Value))
-		from.Value = r.withoutAddedNewline(from.Value, n)
 		if from.Style&yaml.LiteralStyle != 0 {
 			n.Line = int32(r.file.Line(start)) + 1
 		}

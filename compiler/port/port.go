@@ -1,0 +1,232 @@
+// Package port turns a Heat template, with all that it needs, into KDSL.
+//
+// Package heat lowers each template to a tree with Heat's exact meaning. This
+// package tidies that tree into what an author would write, hangs the template's
+// comments on it and prints it with the ordinary formatter. Then it compiles
+// both versions, and fails if they differ.
+package port
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stackc/stackc/compiler"
+	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/environment"
+	"github.com/stackc/stackc/compiler/format"
+	"github.com/stackc/stackc/compiler/heat"
+	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/compiler/syntax"
+	"github.com/stackc/stackc/compiler/yamldoc"
+)
+
+const rewriteHint = "write it as a KDSL expression, or pass the value in as a param"
+
+// File is one file to write.
+type File struct {
+	// Path is relative to the output folder, and never leads out of it.
+	Path string
+	Data []byte
+}
+
+// Result is a ported template.
+type Result struct {
+	// Files holds the main template first.
+	Files []File
+	// Environments names the copies of the environment files, in the order given.
+	Environments []string
+}
+
+// ReadFile reads the files of r as if they had been written to the current folder.
+func (r Result) ReadFile(path string) ([]byte, error) {
+	at := slices.IndexFunc(r.Files, func(f File) bool { return f.Path == filepath.Clean(path) })
+	if at < 0 {
+		return nil, fs.ErrNotExist
+	}
+	return r.Files[at].Data, nil
+}
+
+// Port ports the Heat template at path. The params, which may be nil, serve only
+// to compare the two versions. Whatever could not be carried over is a warning
+// with the code diag.NotPorted. With an error, there are no files.
+func Port(env compiler.Env, path string, environments []string, params map[string]compiler.Given) (Result, diag.List) {
+	if filepath.Ext(path) == compiler.Extension {
+		return Result{}, diag.List{diag.Errorf(diag.BadTemplate, source.Range{}, "%s is KDSL already", path)}
+	}
+	original, problems := compile(env, path, environments, params)
+	if problems.HasErrors() {
+		return Result{}, problems.Sorted()
+	}
+	p := &porter{env: env, original: original, layout: newLayout(path)}
+	p.addTemplate(path)
+	for _, file := range environments {
+		p.addEnvironment(file)
+	}
+	// Porting one template may queue more.
+	for i := 0; i < len(p.templates); i++ {
+		p.read(p.templates[i])
+	}
+	p.print()
+	if !p.problems.HasErrors() {
+		p.verify(path, environments)
+	}
+	if p.problems.HasErrors() {
+		p.result = Result{}
+	}
+	return p.result, p.problems.Sorted()
+}
+
+type porter struct {
+	env      compiler.Env
+	original compiled
+	layout   *layout
+
+	templates []*template
+	result    Result
+	problems  diag.List
+}
+
+// template is a file on its way to KDSL.
+type template struct {
+	from string
+	// slot is its place in Result.Files.
+	slot int
+	tree *ast.File
+	// document is nil for a module that is KDSL already.
+	document *yamldoc.Document
+}
+
+// addTemplate queues a template, and returns the path of its port.
+func (p *porter) addTemplate(from string) string {
+	to, isNew := p.layout.place(from, strings.TrimSuffix(p.layout.natural(from), filepath.Ext(from))+compiler.Extension)
+	if isNew {
+		p.templates = append(p.templates, &template{from: from, slot: len(p.result.Files)})
+		p.result.Files = append(p.result.Files, File{Path: to})
+	}
+	return to
+}
+
+// addCopy copies a file byte for byte, and returns the path of the copy.
+func (p *porter) addCopy(from string, at source.Range) string {
+	to, isNew := p.layout.place(from, p.layout.natural(from))
+	if isNew {
+		data, err := p.env.ReadFile(from)
+		if err != nil {
+			p.problems.Errorf(diag.UnreadableFile, at, "cannot read %s: %s", from, err)
+		}
+		p.result.Files = append(p.result.Files, File{Path: to, Data: data})
+	}
+	return to
+}
+
+func (p *porter) source(path string) (*source.File, error) {
+	data, err := p.env.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return source.Decode(path, data)
+}
+
+// parse reads a template of either language.
+func (p *porter) parse(t *template) diag.List {
+	file, err := p.source(t.from)
+	if err != nil {
+		return diag.List{diag.Errorf(diag.UnreadableFile, source.Range{}, "cannot read %s: %s", t.from, err)}
+	}
+	var problems diag.List
+	if filepath.Ext(t.from) == compiler.Extension {
+		t.tree, problems = syntax.Parse(file)
+	} else {
+		t.tree, problems = heat.Lower(file)
+		t.document, _ = yamldoc.ParseTemplate(file) // Lower has reported its problems
+	}
+	return problems
+}
+
+// read parses a template and queues the files that it names.
+func (p *porter) read(t *template) {
+	problems := p.parse(t)
+	if p.problems = append(p.problems, problems...); problems.HasErrors() {
+		return
+	}
+	for _, decl := range t.tree.Decls {
+		if r, ok := decl.(*ast.Resource); ok && r.IsModule {
+			r.Type.Text = p.redirect(t, r.Type.Text, r.Type.At, true)
+		}
+	}
+	rewriteFile(t.tree, func(e ast.Expr) ast.Expr { return p.carryOver(t, e) })
+}
+
+// carryOver follows an expression to the file that it names, and reports one
+// that KDSL cannot compute.
+func (p *porter) carryOver(t *template, e ast.Expr) ast.Expr {
+	switch e := e.(type) {
+	case *ast.Map:
+		p.reportInnerTemplate(e)
+	case *ast.Call:
+		switch e.Name.Text {
+		case "get_file":
+			if target, ok := ast.ConstantText(e.Args[0].Value); ok {
+				e.Args[0].Value = text(p.redirect(t, target, e.At, false), e.Args[0].Value.Range())
+			}
+		case "yaql", "resource_facade":
+			p.problems.Warnf(diag.NotPorted, e.Name.At, "this %s is kept as a call that cannot be deployed", e.Name.Text).WithHint(rewriteHint)
+		case "unsupported":
+			what, _ := ast.ConstantText(e.Args[0].Value)
+			p.problems.Warnf(diag.NotPorted, e.At, "KDSL has no form for %s, so the port says unsupported(...) here", what).WithHint(rewriteHint)
+		}
+	}
+	return e
+}
+
+// reportInnerTemplate reports a template that is named inside a property, as
+// that of an autoscaling group is.
+func (p *porter) reportInnerTemplate(m *ast.Map) {
+	for _, entry := range m.Entries {
+		key, _ := ast.ConstantText(entry.Key)
+		if target, _ := ast.ConstantText(entry.Value); key == "type" && heat.NamesTemplate(target) {
+			p.problems.Warnf(diag.NotPorted, entry.Value.Range(), "%s is named inside a property, so it does not become a module", target).
+				WithHint("port it on its own, and use it in a group")
+		}
+	}
+}
+
+// redirect returns what a template's port says in the place of a reference to a file.
+func (p *porter) redirect(t *template, reference string, at source.Range, isModule bool) string {
+	if environment.IsURL(reference) {
+		if target, _ := p.original.settings.Resolve(reference, nil); environment.IsURL(target) {
+			p.problems.Warnf(diag.NotPorted, at, "%s is not fetched", reference).
+				WithHint("save a copy, and map the URL to it in a resource_registry")
+		}
+		return reference
+	}
+	from, port := reference, p.result.Files[t.slot].Path
+	if !filepath.IsAbs(from) {
+		from = filepath.Join(filepath.Dir(t.from), reference)
+	}
+	if !isModule {
+		return relative(port, p.addCopy(from, at))
+	}
+	if reference = relative(port, p.addTemplate(from)); !strings.HasPrefix(reference, "../") {
+		reference = "./" + reference
+	}
+	return reference
+}
+
+func (p *porter) print() {
+	if p.problems.HasErrors() {
+		return
+	}
+	carriers := p.findCarriers()
+	for _, t := range p.templates {
+		if t.document != nil {
+			p.tidy(t, carriers)
+			attachComments(t.tree, t.document)
+			arrange(t.tree)
+		}
+		p.result.Files[t.slot].Data = []byte(format.File(t.tree))
+	}
+}

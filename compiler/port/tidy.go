@@ -1,0 +1,146 @@
+package port
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/param"
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/value"
+)
+
+// tidier rewrites one template's expressions into shorter ones that mean the same.
+type tidier struct {
+	*porter
+	params    map[string]*ast.Param
+	resources map[string]*ast.Resource
+}
+
+func (p *porter) tidy(t *template, carriers carriers) {
+	d := &tidier{porter: p, params: paramsOf(t.tree), resources: map[string]*ast.Resource{}}
+	for _, decl := range t.tree.Decls {
+		if r, ok := decl.(*ast.Resource); ok {
+			d.resources[r.Name.Text] = r
+		}
+	}
+	for _, decl := range t.tree.Decls {
+		if r, ok := decl.(*ast.Resource); ok && r.Kind == ast.Group {
+			d.useIndex(t, r, carriers)
+		}
+		trimDescription(decl)
+	}
+	rewriteFile(t.tree, d.expr)
+}
+
+// trimDescription drops the newline that YAML leaves after a single line of prose.
+func trimDescription(decl ast.Decl) {
+	description, _ := decl.(*ast.Attribute)
+	if _, isResource := decl.(*ast.Resource); !isResource && bodyOf(decl) != nil {
+		description = bodyOf(decl).Attribute("description")
+	}
+	if description == nil {
+		return
+	}
+	prose, _ := ast.ConstantText(description.Value)
+	if prose = strings.TrimSpace(prose); strings.Contains(prose, "\n") {
+		prose += "\n"
+	}
+	description.Value = text(prose, description.Value.Range())
+}
+
+func (d *tidier) expr(e ast.Expr) ast.Expr {
+	switch e := e.(type) {
+	case *ast.Literal:
+		// A file mode stays recognisable.
+		if digits, ok := strings.CutPrefix(e.At.Text(), "0"); ok && e.Value.IsInt() && e.Value.Int() > 7 &&
+			strconv.FormatInt(e.Value.Int(), 8) == digits {
+			return &ast.Literal{Pos: e.Pos, Value: e.Value, Spelling: "0o" + digits}
+		}
+	case *ast.Unary:
+		return negate(e)
+	case *ast.Call:
+		var shorter ast.Expr
+		switch e.Name.Text {
+		case "equals":
+			shorter = d.comparison(e)
+		case "list_join":
+			shorter = d.joined(e)
+		case "str_replace", "str_replace_strict":
+			shorter = d.replaced(e)
+		}
+		if shorter != nil {
+			return shorter
+		}
+	}
+	return e
+}
+
+func negate(not *ast.Unary) ast.Expr {
+	switch operand := not.Operand.(type) {
+	case *ast.Unary:
+		return operand.Operand
+	case *ast.Binary:
+		if opposite, ok := map[ast.Operator]ast.Operator{ast.Equal: ast.NotEqual, ast.NotEqual: ast.Equal}[operand.Op]; ok {
+			return &ast.Binary{Pos: not.Pos, Op: opposite, Left: operand.Left, Right: operand.Right}
+		}
+	}
+	return not
+}
+
+// comparison gives == for an equals in which no bool can meet a number, which is
+// where the two differ.
+func (d *tidier) comparison(equals *ast.Call) ast.Expr {
+	left, right := equals.Args[0].Value, equals.Args[1].Value
+	leftKind, rightKind := d.kindOf(left), d.kindOf(right)
+	if constant, ok := right.(*ast.Literal); ok && leftKind == value.BoolKind && rightKind == value.BoolKind {
+		if constant.Value.Bool() {
+			return left
+		}
+		return negate(&ast.Unary{Pos: equals.Pos, Op: ast.Not, Operand: left})
+	}
+	empty, isList := right.(*ast.List)
+	if leftKind == value.StringKind || rightKind == value.StringKind || isList && len(empty.Items) == 0 ||
+		leftKind == rightKind && (leftKind == value.NumberKind || leftKind == value.BoolKind) {
+		return &ast.Binary{Pos: equals.Pos, Op: ast.Equal, Left: left, Right: right}
+	}
+	return nil
+}
+
+// kindOf returns the kind of scalar that e certainly gives, or else AnyKind.
+func (d *tidier) kindOf(e ast.Expr) value.Kind {
+	switch e := e.(type) {
+	case *ast.String:
+		return value.StringKind
+	case *ast.Literal:
+		return e.Value.Kind()
+	case *ast.Path:
+		if name, ok := pathFrom("param", e); ok && d.params[name] != nil {
+			return param.Type(d.params[name].Type.Text).Kind()
+		}
+		if _, ok := pathFrom("stack", e); ok || d.isStringAttribute(e) {
+			return value.StringKind
+		}
+	}
+	return value.AnyKind
+}
+
+// isStringAttribute reports whether a path is an attribute that its type declares
+// as a string, of a resource that is always there.
+func (d *tidier) isStringAttribute(p *ast.Path) bool {
+	root, ok := p.Root.(*ast.Ident)
+	if !ok || len(p.Steps) != 1 {
+		return false
+	}
+	r := d.resources[root.Name]
+	if r == nil || r.Kind != ast.Single || r.IsModule || r.Body.Setting("condition") != nil {
+		return false
+	}
+	target, isTemplate := d.original.settings.Resolve(r.Type.Text, []string{r.Name.Text})
+	t := d.env.Types.Type(target)
+	if isTemplate || t == nil || t.Role == schema.Nothing {
+		return false
+	}
+	attribute := t.Attribute(p.Steps[0].Name)
+	return attribute != nil && attribute.Type == schema.String
+}
