@@ -104,6 +104,8 @@ func (a Address) parseKey(text string) (_ Address, rest string, _ error) {
 	if quoted, err := strconv.QuotedPrefix(text); err == nil {
 		key, _ = strconv.Unquote(quoted) // QuotedPrefix has checked it
 		rest, ok = strings.CutPrefix(text[len(quoted):], "]")
+	} else if key == "" || strings.Contains(key, `"`) {
+		ok = false
 	}
 	if !ok {
 		return a, "", errMalformed
