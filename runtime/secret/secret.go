@@ -5,6 +5,7 @@ package secret
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -183,3 +184,7 @@ func (s *Set) Hide(v value.Value) value.Value {
 	}
 	return value.Spans(spans...)
 }
+
+// ScrubError returns an error with the text of err less its secrets. It wraps
+// nothing, since the causes would hold them still.
+func (s *Set) ScrubError(err error) error { return errors.New(s.Scrub(err.Error())) }

@@ -1,0 +1,202 @@
+// Package apply carries out a plan. It chooses no action: it starts each
+// operation the moment that those before it have ended, fills in what was
+// unknown, and records what it means to do before it asks the cloud.
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-multierror"
+
+	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/plan"
+	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/runtime/watch"
+)
+
+// Options connect a run to its user.
+type Options struct {
+	// Stop, once closed, starts no more work and ends the waits. Requests that
+	// are already out return and are recorded. To abandon those too, end the context.
+	Stop <-chan struct{}
+	// Events is called for each event in turn, on the goroutine that called Run.
+	Events func(Event)
+}
+
+// ErrStopped is among the errors of a run that was stopped or abandoned before its end.
+var ErrStopped = errors.New("stopped before the end; the next run carries on from here")
+
+// Failure is the error of one operation.
+type Failure struct {
+	Address graph.Address
+	Action  plan.Action
+	// Message has the cloud's own words and its request id, and no secret.
+	Message string
+}
+
+func (f *Failure) Error() string {
+	return fmt.Sprintf("%s: cannot %s: %s", f.Address, f.Action, f.Message)
+}
+
+type run struct {
+	plan  *plan.Plan
+	cloud driver.Cloud
+	stack *state.Stack
+	// ctx bounds requests that change something, and patience all else.
+	ctx, patience context.Context
+	stop          context.CancelCauseFunc
+	pass          graph.Pass
+	// news carries what tasks have to say to the one goroutine that schedules them.
+	news chan news
+
+	mu sync.Mutex
+	// facts is indexed like Graph.Nodes.
+	facts    []value.Value
+	watchers map[string]*watch.Watcher
+	keys     map[naturalKey]chan struct{}
+	// doubted has the types of which a create that was in doubt may have made a twin.
+	doubted map[string]bool
+}
+
+// Run applies a plan to the open stack that it was made from. Its error is a
+// *multierror.Error with a *Failure for each operation that failed.
+func Run(ctx context.Context, cloud driver.Cloud, stack *state.Stack, p *plan.Plan, options Options) error {
+	patience, stop := context.WithCancelCause(ctx)
+	defer stop(ErrStopped)
+	r := &run{
+		plan: p, cloud: cloud, stack: stack, ctx: ctx, patience: patience, stop: stop, news: make(chan news),
+		watchers: map[string]*watch.Watcher{}, keys: map[naturalKey]chan struct{}{}, doubted: map[string]bool{},
+	}
+	select {
+	case <-options.Stop:
+		return combine(ErrStopped)
+	default:
+	}
+	go func() {
+		select {
+		case <-options.Stop:
+			stop(ErrStopped)
+		case <-patience.Done():
+		}
+	}()
+	if p.Graph != nil {
+		r.facts = make([]value.Value, len(p.Graph.Nodes))
+		r.pass = p.Graph.Begin(p.Stack, r.factsOf)
+	}
+	if err := stack.Save(p.Begin); err != nil {
+		return combine(err)
+	}
+	s := newScheduler(r, options.Events)
+	if abandoned := !s.run(); abandoned {
+		return combine(append(s.failures, ErrStopped)...)
+	}
+	problems := s.failures
+	if r.patience.Err() == nil {
+		problems = append(problems, r.sweep()...)
+	}
+	problems = append(problems, r.finish(s.succeeded)...)
+	if err := stack.Flush(); err != nil {
+		problems = append(problems, err)
+	} else if s.stopped {
+		problems = append(problems, ErrStopped)
+	}
+	return combine(problems...)
+}
+
+func combine(problems ...error) error {
+	all := multierror.Append(nil, problems...)
+	all.ErrorFormat = func(problems []error) string {
+		lines := make([]string, len(problems))
+		for i, err := range problems {
+			lines[i] = err.Error()
+		}
+		return strings.Join(lines, "\n")
+	}
+	return all.ErrorOrNil()
+}
+
+func (r *run) factsOf(n *graph.Node) value.Value {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.facts[n.Index]
+}
+
+func (r *run) setFacts(n *graph.Node, facts value.Value) {
+	r.plan.Secrets.Add(facts)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.facts[n.Index] = facts
+}
+
+func (r *run) watcher(typeName string, d driver.Driver) *watch.Watcher {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.watchers[typeName] == nil {
+		r.watchers[typeName] = watch.New(r.patience, d)
+	}
+	return r.watchers[typeName]
+}
+
+// finish records the outputs, as far as they are known, and tidies the state.
+func (r *run) finish(succeeded []bool) (problems []error) {
+	complete := !slices.Contains(succeeded, false)
+	var outputs []state.Output
+	if r.plan.Graph != nil {
+		pass := r.pass
+		if !complete {
+			r.assumeUnchanged(succeeded)
+			pass = r.plan.Graph.Begin(r.plan.Stack, r.factsOf)
+		}
+		for _, output := range pass.Outputs() {
+			if output.Err != nil {
+				if output.Value = value.Unknown(value.AnyKind, ""); complete {
+					problems = append(problems, fmt.Errorf("output %s: %w", output.Name, output.Err))
+				}
+			}
+			outputs = append(outputs, state.Output{Name: output.Name, Description: output.Description, Value: output.Value})
+		}
+	}
+	r.stack.Stage(func(e *state.Edit) {
+		e.PruneJoins()
+		if r.plan.Graph != nil {
+			e.SetOutputs(outputs)
+		} else if complete {
+			e.Reset()
+		}
+	})
+	return problems
+}
+
+// assumeUnchanged gives each node whose operation did not succeed the facts of
+// the object that still stands at its address, if one does.
+func (r *run) assumeUnchanged(succeeded []bool) {
+	for i, op := range r.plan.Operations {
+		if succeeded[i] || op.Node == nil {
+			continue
+		}
+		facts := op.Facts
+		if op.Object.Phase == state.Pending {
+			facts = value.Null
+			if old, ok := r.stack.Object(op.Supersedes); ok && old.Phase == state.Current && !old.Failed {
+				facts = old.Attributes
+			}
+		}
+		r.setFacts(op.Node, facts)
+	}
+}
+
+// since is time.Since, but zero for what has not started.
+func since(start time.Time) time.Duration {
+	if start.IsZero() {
+		return 0
+	}
+	return time.Since(start)
+}

@@ -1,0 +1,196 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/secret"
+	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/runtime/survey"
+)
+
+// verdict is how an existing object compares with what its resource asks for.
+type verdict struct {
+	// unfit says why the object will not do, and is empty if it will.
+	unfit   string
+	changes []Change
+	// forbidden lists the properties that make it unfit, though they may not be changed.
+	forbidden []string
+	// inputs are the resource's, but for the changes that it ignores.
+	inputs value.Value
+}
+
+func (p *planner) judge(op *Operation, e *survey.Entry, forced bool) verdict {
+	o, t := e.Object, op.Node.Type
+	if o.Type != t.Name {
+		return verdict{unfit: "its type was " + o.Type}
+	}
+	v := verdict{inputs: op.Inputs}
+	if o.InDoubt() {
+		// Whichever of its creates takes effect, the result must be the same.
+		if len(p.differences(t, o.Inputs, op.Inputs)) > 0 {
+			v.unfit = "it has changed"
+		}
+		return v
+	}
+	changed := slices.Concat(p.differences(t, o.Inputs, op.Inputs), o.Changing)
+	ignored := op.Node.Settings.IgnoreChanges
+	for _, name := range ignored {
+		if _, masked := o.Inputs.Fingerprints[name]; !masked && slices.Contains(changed, name) {
+			v.inputs = v.inputs.With(name, o.Inputs.Masked.Get(name))
+		}
+	}
+	v.changes = p.changes(op, o, changed, p.drifted(op, e, v.inputs))
+	var replacing []Change
+	for _, change := range v.changes {
+		switch change.How {
+		case schema.Replace:
+			replacing = append(replacing, change)
+		case schema.Forbid:
+			v.forbidden = append(v.forbidden, change.Property)
+		}
+	}
+	switch {
+	case e.Seen.Status == driver.Gone:
+		v.unfit = "it is no longer in the cloud"
+	case e.Seen.Status == driver.Failed:
+		v.unfit = "it has failed: " + p.Secrets.Scrub(e.Seen.Detail)
+	case o.Incomplete:
+		v.unfit = "its create failed part way"
+	case forced:
+		v.unfit = "--replace asks for it"
+	case replacing != nil:
+		v.unfit = describe(replacing, o.Changing)
+		return v
+	case v.forbidden != nil:
+		v.unfit = list(v.forbidden) + " changed"
+		return v
+	}
+	v.forbidden = nil
+	return v
+}
+
+// differences lists the properties that are not certainly as recorded.
+func (p *planner) differences(t *schema.Type, recorded state.Inputs, inputs value.Value) []string {
+	var names []string
+	for name, v := range inputs.All() {
+		old, wasSet := recorded.Masked.Lookup(name)
+		switch property := t.Properties[name]; {
+		case p.stack.SameInput(recorded, name, v), isBlank(old) && isBlank(v):
+		case !wasSet && property != nil && value.Equal(v, property.Default):
+			// Only a newer schema can have brought the default in.
+		default:
+			names = append(names, name)
+		}
+	}
+	for name, old := range recorded.Masked.All() {
+		_, present := inputs.Lookup(name)
+		blank := isBlank(old) || p.stack.SameInput(recorded, name, value.String(""))
+		if !present && !blank && (t.Properties[name] != nil || t.AnyProperty) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// isBlank is true of the ways to write that a property is not used. An empty
+// list is not one: it can mean none, where null means the cloud's default.
+func isBlank(v value.Value) bool { return v.Kind() != value.ListKind && !schema.IsSet(v) }
+
+// drifted lists the properties that were edited behind the stack's back.
+func (p *planner) drifted(op *Operation, e *survey.Entry, inputs value.Value) []string {
+	if !e.Object.InCloud() || e.Seen.Status != driver.Ready {
+		return nil
+	}
+	d, _ := p.cloud.Driver(p.ctx, e.Object.Type) // the refresh has used it
+	drifter, ok := d.(driver.Drifter)
+	if !ok {
+		return nil
+	}
+	object := e.Object.Ref()
+	object.Inputs = inputs
+	drifted, err := drifter.Drifted(p.ctx, object, e.Seen)
+	if err != nil {
+		p.cloudFailure(op.Node.Range, "cannot tell whether "+op.Address.String()+" was edited", err).Severity = diag.Warning
+	}
+	return drifted
+}
+
+// changes returns those of the changed and the drifted properties that need something done.
+func (p *planner) changes(op *Operation, o state.Object, changed, drifted []string) []Change {
+	names := slices.Concat(changed, drifted)
+	if len(names) == 0 {
+		return nil
+	}
+	// What is secret now may have been public in the old value.
+	var secrets secret.Set
+	secrets.Add(op.Inputs)
+	slices.Sort(names)
+	var changes []Change
+	for _, name := range slices.Compact(names) {
+		change := Change{Property: name, How: p.how(op, o, name), Drifted: !slices.Contains(changed, name)}
+		if change.How == schema.Ignore || change.How == schema.Forbid && change.Drifted ||
+			slices.Contains(op.Node.Settings.IgnoreChanges, name) {
+			continue
+		}
+		change.Old, change.New = secrets.Hide(o.Inputs.Masked.Get(name)), op.Inputs.Get(name).Masked()
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+func (p *planner) how(op *Operation, o state.Object, name string) schema.Change {
+	property := op.Node.Type.Properties[name]
+	if property == nil {
+		return schema.Replace
+	}
+	how := property.ChangeFor(op.Inputs)
+	if how == schema.Ignore || how == schema.Forbid || !o.InCloud() {
+		return how
+	}
+	d, _ := p.cloud.Driver(p.ctx, o.Type) // the refresh has used it
+	if _, ok := d.(driver.Updater); !ok {
+		return schema.Replace
+	}
+	return how
+}
+
+// describe gives changes as a reason. unfinished lists those that an earlier run began.
+func describe(changes []Change, unfinished []string) string {
+	var edited, pending, drifted, begun []string
+	for _, change := range changes {
+		switch {
+		case change.Drifted:
+			drifted = append(drifted, change.Property)
+		case change.New.HasUnknown():
+			pending = append(pending, change.Property)
+		case slices.Contains(unfinished, change.Property):
+			begun = append(begun, change.Property)
+		default:
+			edited = append(edited, change.Property)
+		}
+	}
+	var reasons []string
+	say := func(before string, names []string, after string) {
+		if names != nil {
+			reasons = append(reasons, before+list(names)+after)
+		}
+	}
+	say("", edited, " changed")
+	say("", pending, " will take a value from something that changes")
+	say("", drifted, " changed outside stackc")
+	say("an earlier run began to change ", begun, "")
+	return strings.Join(reasons, "; ")
+}
+
+// list joins words as a sentence does.
+func list(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}

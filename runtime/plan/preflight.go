@@ -1,0 +1,258 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/runtime/survey"
+)
+
+func (p *planner) preflight() {
+	var checks sync.WaitGroup
+	checks.Go(p.checkRequirements)
+	checks.Go(p.checkQuotas)
+	strays := p.findStrays()
+	checks.Wait()
+	p.settleStrays(strays)
+}
+
+func (p *planner) checkParams(hasObjects bool) {
+	recorded := p.stack.Params()
+	var names []string
+	for _, param := range p.Graph.Params {
+		p.Secrets.Add(param.Value)
+		names = append(names, param.Name)
+		switch last, ok := recorded[param.Name]; {
+		case !ok:
+		case last.Given && !param.Given && !slices.Contains(p.options.ClearParams, param.Name):
+			keep := "keep the old value with --existing"
+			if last.Fingerprint != "" {
+				keep = "it is hidden, so its value was not stored: give it again"
+			}
+			p.errorf(diag.ForgottenParam, param.Range, "the last deploy was given the param %s, and this one is not", param.Name).
+				WithHint("%s, or return to the default with --clear-parameter %s", keep, param.Name)
+		case param.Immutable && hasObjects && !p.stack.SameParam(last, param.Value):
+			p.errorf(diag.ImmutableParam, param.Range, "the param %s is immutable, and its value is not the one that the stack was deployed with", param.Name).
+				WithHint("give it the old value, or deploy another stack with --stack")
+		}
+	}
+	for _, name := range p.options.ClearParams {
+		if _, known := recorded[name]; !known && !slices.Contains(names, name) {
+			p.errorf(diag.UnknownParam, source.Range{}, "--clear-parameter names %q, which is not a param", name).
+				WithHint("%s", diag.Suggest(name, names, "params"))
+		}
+	}
+}
+
+type requirementKey struct{ kind, name string }
+
+// require starts to check a requirement, once for each name, and returns the way to the answer.
+func (p *planner) require(r graph.Requirement) func() error {
+	key := requirementKey{r.Kind, r.Name.Text()}
+	if p.exists[key] == nil {
+		check := sync.OnceValue(func() error { return p.cloud.Exists(p.ctx, r.Kind, r.Name) })
+		p.exists[key] = check
+		p.background.Go(func() { _ = check() }) // checkRequirements reports it
+	}
+	return p.exists[key]
+}
+
+// requireAhead starts on the requirements of what has never been made, which the
+// plan will need whatever the refresh finds.
+func (p *planner) requireAhead(objects []state.Object) {
+	made := map[graph.Address]bool{}
+	for _, o := range objects {
+		made[o.Address] = true
+	}
+	for _, r := range p.Graph.Requirements {
+		if r.Node == nil && len(objects) == 0 || r.Node != nil && managed(r.Node) && !made[r.Node.Address] {
+			p.require(r)
+		}
+	}
+}
+
+// checkRequirements checks the names that the plan will send. One that only
+// existing objects were made from, such as a retired image, need not exist still.
+func (p *planner) checkRequirements() {
+	if p.Graph == nil {
+		return
+	}
+	sends := slices.ContainsFunc(p.ofNode, func(op *Operation) bool { return op.creates() || op.Updates != nil })
+	var needed []graph.Requirement
+	for _, r := range p.Graph.Requirements {
+		if r.Node == nil && (sends || len(p.entries) == 0) || r.Node != nil && p.ofNode[r.Node.Index].needs(r.Name) {
+			p.require(r)
+			needed = append(needed, r)
+		}
+	}
+	// A name that a param gives is reported at the param, and not at each use too.
+	atParam := map[requirementKey]bool{}
+	for _, r := range needed {
+		key := requirementKey{r.Kind, r.Name.Text()}
+		atParam[key] = atParam[key] || r.Node == nil
+	}
+	for _, r := range needed {
+		err := p.require(r)()
+		if err == nil || r.Node != nil && atParam[requirementKey{r.Kind, r.Name.Text()}] {
+			continue
+		}
+		if r.Node == nil && len(p.entries) > 0 && !slices.ContainsFunc(p.ofNode, func(op *Operation) bool { return op.sends(r.Name) }) {
+			continue
+		}
+		d := p.cloudFailure(r.Range, "", err)
+		if d.Code = diag.NotInCloud; r.Message != "" {
+			d.Message, d.Hint = r.Message, d.Message
+		}
+	}
+}
+
+// needs reports whether op depends on a name that its node requires.
+func (op *Operation) needs(name value.Value) bool {
+	return op.creates() && op.Object.ID == "" || op.Node.Kind == graph.Lookup || op.sends(name)
+}
+
+// sends reports whether a name is in what op sends.
+func (op *Operation) sends(name value.Value) bool {
+	var sent []value.Value
+	if op.creates() && op.Object.ID == "" {
+		sent = append(sent, op.Inputs)
+	}
+	for _, update := range op.Updates {
+		sent = append(sent, op.Inputs.Get(update.Property))
+	}
+	for v := range value.List(sent...).Walk() {
+		if strings.Contains(v.Text(), name.Text()) {
+			return true
+		}
+	}
+	return false
+}
+
+// demand is one object's part in the plan's need of quota.
+type demand struct {
+	// after and before are places in the list of objects asked about, or -1.
+	after, before int
+	// frees is set if what it gives up is sure to be free before something is made.
+	frees bool
+}
+
+func (p *planner) checkQuotas() {
+	objects, demands := p.demands()
+	if !slices.ContainsFunc(demands, func(d demand) bool { return d.after >= 0 }) {
+		return
+	}
+	for _, quota := range p.cloud.Quotas(p.ctx, objects) {
+		of := func(i int) int64 {
+			if i < 0 {
+				return 0
+			}
+			return quota.Needs[i]
+		}
+		var need int64
+		for _, d := range demands {
+			if change := of(d.after) - of(d.before); change > 0 || d.frees {
+				need += change
+			}
+		}
+		if need > 0 && quota.Used+need > quota.Limit {
+			p.errorf(diag.OverQuota, source.Range{}, "the plan needs %d more %s, but the project uses %d of its limit of %d",
+				need, quota.What, quota.Used, quota.Limit).WithHint("free some, ask for a higher quota, or deploy less")
+		}
+	}
+}
+
+// demands returns what counts towards the peak: all that is made or grows, less
+// the deletes that something to be made waits for.
+func (p *planner) demands() (objects []driver.Object, demands []demand) {
+	ask := func(op *Operation, inputs value.Value) int {
+		object := op.Object.Ref()
+		object.Inputs = inputs
+		objects = append(objects, object)
+		return len(objects) - 1
+	}
+	awaited := make([]bool, len(p.Operations))
+	for i, op := range slices.Backward(p.Operations) {
+		takes := op.Object.InCloud() && op.creates() && op.Object.ID == ""
+		switch {
+		case takes:
+			demands = append(demands, demand{after: ask(op, op.Inputs), before: -1})
+		case slices.ContainsFunc(op.Updates, func(c driver.Change) bool { return c.How == schema.Resize }):
+			demands = append(demands, demand{after: ask(op, op.Inputs), before: ask(op, op.Object.Inputs.Masked)})
+		case op.Action == Delete && awaited[i] && op.Object.InCloud() && op.Seen.Status != driver.Gone:
+			demands = append(demands, demand{after: -1, before: ask(op, op.Object.Inputs.Masked), frees: true})
+		}
+		for _, before := range op.After {
+			awaited[before.Index] = awaited[before.Index] || awaited[i] || takes
+		}
+	}
+	return objects, demands
+}
+
+func (p *planner) findStrays() []survey.Stray {
+	objects, external := p.objects(), p.externalIDs()
+	var all []survey.Stray
+	for _, typeName := range slices.Sorted(maps.Keys(p.inUse)) {
+		strays, err := p.survey.Strays(typeName, objects)
+		if err != nil {
+			if d := p.cloudFailure(source.Range{}, "", err); !p.inUse[typeName] {
+				d.Severity = diag.Warning
+			}
+		}
+		all = append(all, strays...)
+	}
+	return slices.DeleteFunc(all, func(s survey.Stray) bool { return external[externalID{s.Object.Type, s.Object.ID}] })
+}
+
+func (p *planner) settleStrays(strays []survey.Stray) {
+	remove := func(s survey.Stray, reason string) *Operation {
+		return p.add(&Operation{
+			Action: Delete, Address: s.Object.Address, Type: s.Object.Type, Reason: reason, Object: s.Object, Seen: s.Seen, IsStray: true,
+		})
+	}
+	var unrecorded, others []string
+	for _, s := range strays {
+		name := fmt.Sprintf("%s (%s)", s.Object.Address, p.Secrets.Scrub(s.Object.ID))
+		switch {
+		case s.Kinship == survey.Twin:
+			remove(s, "it is a duplicate, from a create that took effect late")
+		case s.Kinship == survey.Lookalike:
+			p.warnf(diag.Unrecorded, source.Range{}, "%s may be a duplicate, but nothing proves that stackc made it", name).
+				WithHint("delete it yourself if nothing uses it")
+		case s.Kinship == survey.Unrecorded && p.Graph == nil:
+			remove(s, "this stack made it, though its state has no record of it").Destructive = true
+		case s.Kinship == survey.Unrecorded:
+			unrecorded = append(unrecorded, name)
+		case p.Graph != nil:
+			others = append(others, name)
+		}
+	}
+	p.refuseDuplicate(diag.Unrecorded, unrecorded, "this stack made objects that its state has no record of",
+		"the state is out of date: use its newest copy, or delete them")
+	p.refuseDuplicate(diag.OtherCopy, others, fmt.Sprintf("the project already has a stack named %q, whose state is somewhere else", p.Stack.Name),
+		"point --state at that state, or choose another name with --stack")
+}
+
+func (p *planner) refuseDuplicate(code diag.Code, names []string, message, hint string) {
+	const shown = 5
+	if len(names) == 0 {
+		return
+	}
+	if slices.Sort(names); len(names) > shown {
+		names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
+	}
+	if p.options.AllowDuplicate {
+		p.warnf(code, source.Range{}, "%s: %s", message, list(names))
+	} else {
+		p.errorf(code, source.Range{}, "%s: %s", message, list(names)).WithHint("%s; --allow-duplicate deploys beside them", hint)
+	}
+}

@@ -1,0 +1,103 @@
+package plan
+
+import (
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/runtime/survey"
+)
+
+// removeLeftovers plans to let go of each recorded object that no resource kept.
+func (p *planner) removeLeftovers() {
+	external := p.externalIDs()
+	for i := range p.entries {
+		if e := &p.entries[i]; p.ofToken[e.Object.Token()] == nil {
+			p.ofToken[e.Object.Token()] = p.remove(e, external[externalID{e.Object.Type, e.Object.ID}])
+		}
+	}
+}
+
+type externalID struct{ typeName, id string }
+
+func (p *planner) externalIDs() map[externalID]bool {
+	ids := map[externalID]bool{}
+	for _, n := range p.nodes() {
+		if n.Kind == graph.Resource && !managed(n) {
+			ids[externalID{n.Type.Name, n.Settings.ExternalID}] = true
+		}
+	}
+	return ids
+}
+
+func (p *planner) remove(e *survey.Entry, external bool) *Operation {
+	o := e.Object
+	op := p.add(&Operation{
+		Action: Delete, Address: o.Address, Type: o.Type, Object: o, Seen: e.Seen, PartOf: p.replacedBy[o.Token()],
+	})
+	op.Reason = p.whyRemove(op)
+	// What never came to work holds nothing to keep or to protect.
+	stillborn := o.Phase == state.Pending && (o.Failed || o.Incomplete || o.InDoubt())
+	switch {
+	case e.Seen.Status == driver.Gone:
+		return op
+	case external:
+		op.Action, op.Reason = Forget, "an @external_id now names it"
+		return op
+	case !stillborn && o.InCloud() && p.retained(o):
+		op.Action, op.Reason = Forget, op.Reason+", and its @deletion_policy is retain"
+	default:
+		op.Destructive = true
+	}
+	if o.Protect && o.Phase != state.Deposed && !stillborn {
+		if op.PartOf != nil {
+			p.refuseProtected(o.Address, "replaced", op.PartOf.Reason)
+		} else {
+			p.refuseProtected(o.Address, "removed", op.Reason)
+		}
+	}
+	return op
+}
+
+func (p *planner) whyRemove(op *Operation) string {
+	n := p.declared[op.Address]
+	switch {
+	case op.Object.InDoubt():
+		return "an earlier run may have created it"
+	case op.Seen.Status == driver.Gone:
+		return "it is gone already, and only its record is left"
+	case op.PartOf != nil:
+		return "it is being replaced"
+	case p.Graph == nil:
+		return "the stack is being destroyed"
+	case op.Object.Phase == state.Deposed:
+		return "an earlier run replaced it or began to delete it"
+	case n != nil && managed(n):
+		return "an earlier run began to create it, and it is not wanted now"
+	}
+	for group := range op.Address.Memberships() {
+		if p.declared[group] != nil && p.declared[op.Address] == nil {
+			return "the group " + group.String() + " no longer has it"
+		}
+	}
+	return "it is no longer in the template"
+}
+
+// retained also heeds a policy that a group gains in the deploy that shrinks it.
+func (p *planner) retained(o state.Object) bool {
+	for group := range o.Address.Memberships() {
+		if n := p.declared[group]; n != nil && n.Settings.Retain && o.Phase != state.Deposed {
+			return true
+		}
+	}
+	return o.Retain
+}
+
+func (p *planner) refuseProtected(address graph.Address, fate, reason string) {
+	at, hint := source.Range{}, "deploy it once with @protect = false first"
+	if n := p.declared[address]; n != nil {
+		at, hint = n.Range, "undo the change, or take @protect off it"
+	}
+	p.errorf(diag.Protected, at, "%s is protected, but would be %s because %s", address, fate, reason).WithHint("%s", hint)
+}
