@@ -17,6 +17,7 @@ func ExistsKinds() []string {
 		"octavia.flavor", "octavia.flavorprofile", "octavia.l7policy", "octavia.listener", "octavia.loadbalancer",
 		"octavia.pool", "rel_dns_name", "sahara.cluster", "sahara.cluster_template", "sahara.data_source",
 		"sahara.image", "sahara.job_binary", "sahara.job_type", "sahara.plugin", "senlin.cluster", "senlin.policy",
-		"senlin.policy_type", "senlin.profile", "senlin.profile_type", "timezone", "trove.flavor", "zaqar.queue",
+		"senlin.policy_type", "senlin.profile", "senlin.profile_type", "test_constr", "timezone", "trove.flavor",
+		"zaqar.queue",
 	}
 }
