@@ -1,0 +1,116 @@
+package neutron
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"slices"
+
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/stdlib/openstack"
+)
+
+// Find checks each filter again, since Neutron may ignore one without a word.
+func (d *Driver) Find(ctx context.Context, object driver.Object) (driver.Observation, error) {
+	var wanted openstack.Body
+	for name, v := range object.Inputs.All() {
+		if !schema.IsSet(v) {
+			continue
+		}
+		v, err := d.resolve(ctx, d.fields[name], v)
+		if err != nil {
+			return driver.Observation{}, err
+		}
+		wanted.Put(cmp.Or(d.fields[name].key, name), v)
+	}
+	filters, query := wanted.Value(), url.Values{}
+	for key, v := range filters.All() {
+		if v.Kind() != value.ListKind {
+			query.Set(key, canonical(value.Str(v).Text(), key))
+		}
+	}
+	bodies, err := list(ctx, d.objects.Session, d.kind, query, filters)
+	if err != nil {
+		return driver.Observation{}, err
+	}
+	d.objects.Names.Remember(d.kind, bodies...)
+	bodies = slices.DeleteFunc(bodies, func(body value.Value) bool {
+		return slices.ContainsFunc(filters.Entries(), func(filter value.Entry) bool { return !shows(body, filter.Key, filter.Value) })
+	})
+	if len(bodies) != 1 {
+		return driver.Observation{}, d.notOne(ctx, object.Inputs, bodies)
+	}
+	return d.observeInFull(ctx, bodies[0], object.Reads)
+}
+
+func (d *Driver) notOne(ctx context.Context, filters value.Value, found []value.Value) error {
+	if len(found) > 1 {
+		ids := make([]string, len(found))
+		for i, body := range found {
+			ids[i] = body.Get("id").Text()
+		}
+		return fmt.Errorf("more than one %s matches %s; add a filter (%s)", d.kind.Noun, filters, diag.Choices(ids, "ids"))
+	}
+	// If the name is what is wrong, its look-up says so with the nearest one.
+	if name := filters.Get("name"); schema.IsSet(name) && filters.Len() == 1 {
+		if _, err := d.objects.Names.Find(ctx, d.kind, name); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("no %s matches %s; check the filters", d.kind.Noun, filters)
+}
+
+// Drifted judges the watched properties, unless value_specs has the last word on one.
+func (d *Driver) Drifted(ctx context.Context, object driver.Object, seen driver.Observation) ([]string, error) {
+	body, err := d.objects.Names.Whole(ctx, d.kind, seen.ID)
+	if err != nil {
+		return nil, err
+	}
+	specs := object.Inputs.Get("value_specs")
+	var drifted []string
+	for _, name := range d.watched {
+		wanted := object.Inputs.Get(name)
+		_, shown := body.Lookup(name)
+		if !shown || !openstack.Judgeable(wanted) || specs.IsUnknown() || !specs.Get(name).IsNull() {
+			continue
+		}
+		// A name that no longer leads to one object is no proof of drift.
+		if wanted, err := d.resolve(ctx, d.fields[name], wanted); err == nil && !shows(body, name, wanted) {
+			drifted = append(drifted, name)
+		}
+	}
+	return drifted, nil
+}
+
+// shows reports whether an object has the wanted value for a key. It may have
+// more tags and security groups, which others are free to add.
+func shows(body value.Value, key string, wanted value.Value) bool {
+	actual := body.Get(key)
+	if key == "tags" || key == "security_groups" {
+		return openstack.ContainsAll(actual, wanted)
+	}
+	if wanted.Kind() == value.ListKind {
+		return slices.EqualFunc(actual.Items(), wanted.Items(), func(a, b value.Value) bool { return same(a, b, key) })
+	}
+	return same(actual, wanted, key)
+}
+
+func same(a, b value.Value, key string) bool {
+	return value.Equal(a, b) || a.Kind() == value.StringKind && canonical(a.Text(), key) == canonical(b.Text(), key)
+}
+
+// canonical spells an address or a range as Neutron does.
+func canonical(text, key string) string {
+	if prefix, err := netip.ParsePrefix(text); err == nil && key == "cidr" {
+		return prefix.Masked().String()
+	}
+	if address, err := netip.ParseAddr(text); err == nil && key != "name" {
+		return address.String()
+	}
+	return text
+}

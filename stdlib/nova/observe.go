@@ -1,0 +1,113 @@
+package nova
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/stdlib/openstack"
+	"github.com/stackc/stackc/stdlib/openstack/rest"
+)
+
+const (
+	softDeleted  = "SOFT_DELETED"
+	verifyResize = "VERIFY_RESIZE"
+)
+
+func (s *Server) observe(ctx context.Context, server value.Value) (driver.Observation, error) {
+	seen := driver.Observation{ID: server.Get("id").Text(), Marker: driver.ParseMarker(server.Get("metadata").Get(markerKey).Text())}
+	if seen.Status, seen.Detail = s.status(server); seen.Status == driver.Busy || seen.Status == driver.Gone {
+		return seen, nil
+	}
+	// One list of the networks serves every server.
+	ids, err := s.objects.Names.IDsByName(ctx, openstack.Networks, server.Get("addresses").Keys())
+	seen.Attributes = attributes(server, ids)
+	return seen, err
+}
+
+// status takes a server that is stopped, or waits for its resize to be
+// confirmed, as Ready: nothing more will happen to it unasked.
+func (s *Server) status(server value.Value) (driver.Status, string) {
+	word := server.Get("status").Text()
+	if strings.HasSuffix(server.Get("OS-EXT-STS:task_state").Text(), "deleting") && word != "DELETED" {
+		return driver.Busy, "DELETING"
+	}
+	switch word {
+	case "DELETED":
+		return driver.Gone, word
+	case softDeleted:
+		if _, ours := s.deleted.Load(server.Get("id").Text()); ours {
+			return driver.Busy, word
+		}
+		return driver.Failed, word + ": someone deleted it"
+	case "ERROR":
+		return driver.Failed, word + ": " + cmp.Or(rest.Tidy(server.Get("fault").Get("message").Text()), "Nova gives no reason")
+	case "ACTIVE":
+		if s.vendor != nil {
+			if status, reason := s.vendor.Settle(server); status != driver.Ready {
+				return status, word + ": " + reason
+			}
+		}
+		return driver.Ready, word
+	case "SHUTOFF", "PAUSED", "SUSPENDED", "RESCUE", "SHELVED", "SHELVED_OFFLOADED", verifyResize:
+		return driver.Ready, word
+	}
+	return driver.Busy, word
+}
+
+func attributes(server value.Value, networkIDs map[string]string) value.Value {
+	var all []value.Value
+	networks := server.Get("addresses").MapItems(func(addresses value.Value) value.Value {
+		sorted := ipv4First(addresses)
+		all = append(all, sorted...)
+		return value.List(sorted...).MapItems(func(address value.Value) value.Value { return address.Get("addr") })
+	})
+	first := value.String("")
+	if len(all) > 0 {
+		first = all[0].Get("addr")
+	}
+	return value.Map(
+		value.Entry{Key: "id", Value: server.Get("id")},
+		value.Entry{Key: "name", Value: server.Get("name")},
+		value.Entry{Key: "accessIPv4", Value: accessAddress(server.Get("accessIPv4"), all, 4)},
+		value.Entry{Key: "accessIPv6", Value: accessAddress(server.Get("accessIPv6"), all, 6)},
+		value.Entry{Key: "first_address", Value: first},
+		value.Entry{Key: "networks", Value: alsoByID(networks, networkIDs)},
+		value.Entry{Key: "instance_name", Value: server.Get("OS-EXT-SRV-ATTR:instance_name")},
+		value.Entry{Key: "os_collect_config", Value: value.Map()},
+		value.Entry{Key: "tags", Value: value.List(server.Get("tags").Items()...)},
+	)
+}
+
+func ipv4First(addresses value.Value) []value.Value {
+	return slices.SortedStableFunc(slices.Values(addresses.Items()), func(a, b value.Value) int {
+		return cmp.Compare(a.Get("version").Int(), b.Get("version").Int())
+	})
+}
+
+// alsoByID repeats each entry under the id of its network.
+func alsoByID(byName value.Value, ids map[string]string) value.Value {
+	entries := byName.Entries()
+	for name, addresses := range byName.All() {
+		if id, known := ids[name]; known {
+			entries = append(entries, value.Entry{Key: id, Value: addresses})
+		}
+	}
+	return value.Map(entries...)
+}
+
+// accessAddress makes up for the many clouds that leave accessIPv4 empty.
+func accessAddress(named value.Value, addresses []value.Value, version int64) value.Value {
+	chosen := named.Text()
+	for _, floatingOnly := range []bool{true, false} {
+		for _, address := range addresses {
+			if address.Get("version").Int() == version && (!floatingOnly || address.Get("OS-EXT-IPS:type").Text() == "floating") {
+				chosen = cmp.Or(chosen, address.Get("addr").Text())
+			}
+		}
+	}
+	return value.String(chosen)
+}

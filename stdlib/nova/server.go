@@ -1,0 +1,178 @@
+// Package nova drives Nova's types.
+package nova
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/stdlib/openstack"
+	"github.com/stackc/stackc/stdlib/openstack/rest"
+)
+
+// ServerType is the name of the type of a server.
+const ServerType = "OS::Nova::Server"
+
+// markerKey is the key of a server's metadata that holds its marker.
+const markerKey = "stackc"
+
+// The microversions that first had what is asked of them. Each call names the
+// oldest that will do, since later ones also take things away.
+const (
+	consolesVersion        = 6
+	tagsVersion            = 26 // still shows the flavor's id
+	allocateVersion        = 37
+	deviceTagVersion       = 42
+	tagsOnCreateVersion    = 52
+	rebuildUserDataVersion = 57
+)
+
+var servers = &openstack.Kind{Noun: "server", API: openstack.Compute, Path: []string{"servers"}, Plural: "servers", Singular: "server"}
+
+// Vendor is a cloud whose Nova has no microversions, and ways of its own.
+type Vendor interface {
+	// Defaults returns the inputs of a new server with the vendor's defaults.
+	Defaults(inputs value.Value) value.Value
+	// Settle returns the status of a server that Nova calls ACTIVE and, unless
+	// that is Ready, the reason.
+	Settle(server value.Value) (driver.Status, string)
+}
+
+// Server is the driver of OS::Nova::Server.
+type Server struct {
+	objects openstack.Collection
+	vendor  Vendor
+	// tagless is set once the cloud is known to be too old to show tags.
+	tagless atomic.Bool
+	// deleted has the id of each server that Delete was called for.
+	deleted sync.Map
+}
+
+// NewServer returns the driver. vendor is nil for plain OpenStack.
+func NewServer(session *openstack.Session, vendor Vendor) *Server {
+	s := &Server{objects: openstack.Collection{Session: session, Kind: servers}, vendor: vendor}
+	s.tagless.Store(vendor != nil)
+	return s
+}
+
+// reading makes a read at the version that shows tags, if the cloud has it.
+func (s *Server) reading(read func(microversion int) error) error {
+	if !s.tagless.Load() {
+		err := read(tagsVersion)
+		if _, tooNew := rest.Answered(err, http.StatusNotAcceptable); !tooNew {
+			return err
+		}
+		s.tagless.Store(true)
+	}
+	return read(0)
+}
+
+// need is a property that takes a microversion.
+type need struct {
+	property     string
+	microversion int
+}
+
+// versioned makes a call at the microversion that a property needs, if any, and
+// blames the property if the cloud lacks it.
+func (s *Server) versioned(n need, call rest.Call, send func(rest.Call) (value.Value, error)) (value.Value, error) {
+	lacking := fmt.Sprintf("%s needs version 2.%d of Nova's API, which this cloud lacks; leave it out", n.property, n.microversion)
+	if n.microversion > 0 && s.vendor != nil {
+		return value.Null, &driver.Error{Message: lacking}
+	}
+	call.Microversion = n.microversion
+	reply, err := send(call)
+	if failure, tooNew := rest.Answered(err, http.StatusNotAcceptable); tooNew && n.microversion > 0 {
+		failure.Report.Message += "; " + lacking
+	}
+	return reply, err
+}
+
+// fetch gives null for a server that is gone.
+func (s *Server) fetch(ctx context.Context, id string) (server value.Value, err error) {
+	err = s.reading(func(microversion int) error {
+		server, err = s.objects.Fetch(ctx, id, microversion)
+		return err
+	})
+	return server, err
+}
+
+// Get reads one server. It also finishes a Delete that the cloud made a soft
+// one, since such a server holds on to its ports and its quota.
+func (s *Server) Get(ctx context.Context, object driver.Object) (driver.Observation, error) {
+	server, err := s.fetch(ctx, object.ID)
+	if err != nil {
+		return driver.Observation{}, err
+	}
+	if server.IsNull() {
+		return driver.Observation{ID: object.ID, Status: driver.Gone}, nil
+	}
+	seen, err := s.observe(ctx, server)
+	switch {
+	case err != nil:
+		return driver.Observation{}, err
+	case seen.Status == driver.Busy && seen.Detail == softDeleted:
+		return s.forceDelete(ctx, seen)
+	case seen.Status == driver.Ready || seen.Status == driver.Failed:
+		seen.Attributes, err = s.addOnDemand(ctx, server, seen.Attributes, object.Reads)
+	}
+	return seen, err
+}
+
+func (s *Server) forceDelete(ctx context.Context, seen driver.Observation) (driver.Observation, error) {
+	err := s.act(ctx, seen.ID, "finish deleting", need{}, openstack.Wrap("forceDelete", value.Null))
+	// Where the operator forbids it, the cloud reclaims the server in its own time.
+	if _, forbidden := rest.Answered(err, http.StatusForbidden); forbidden || rest.IsGone(err) {
+		return driver.Observation{ID: seen.ID, Status: driver.Gone}, nil
+	}
+	if _, begun := rest.Answered(err, http.StatusConflict); begun {
+		return seen, nil
+	}
+	return seen, err
+}
+
+func (s *Server) act(ctx context.Context, id, what string, n need, action value.Value) error {
+	_, err := s.call(ctx, id, n, rest.Call{What: what, Method: http.MethodPost, Path: []string{"action"}, Body: action})
+	return err
+}
+
+func (s *Server) call(ctx context.Context, id string, n need, call rest.Call) (value.Value, error) {
+	return s.versioned(n, call, func(call rest.Call) (value.Value, error) { return s.objects.Call(ctx, id, call) })
+}
+
+// List reads all of the project's servers: Nova cannot filter by metadata.
+func (s *Server) List(ctx context.Context) ([]driver.Observation, error) {
+	var all []value.Value
+	err := s.reading(func(microversion int) (err error) {
+		all, err = s.objects.List(ctx, servers.API, rest.Call{
+			What: "list the servers", Path: servers.At("detail"), Microversion: microversion, Reply: servers.Plural,
+		})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.objects.Names.Remember(servers, all...)
+	observations := make([]driver.Observation, len(all))
+	for i, server := range all {
+		if observations[i], err = s.observe(ctx, server); err != nil {
+			return nil, err
+		}
+	}
+	return observations, nil
+}
+
+// Delete only starts the deletion.
+func (s *Server) Delete(ctx context.Context, object driver.Object) (bool, error) {
+	last, _ := s.objects.Names.Seen(servers, object.ID)
+	s.deleted.Store(object.ID, true)
+	if last.Body.Get("status").Text() == softDeleted {
+		seen, err := s.forceDelete(ctx, driver.Observation{ID: object.ID})
+		return seen.Status == driver.Gone, err
+	}
+	return s.objects.Remove(ctx, object.ID)
+}
