@@ -69,12 +69,12 @@ func (p *printer) newline() {
 // isFlat reports whether what is being printed has to stay on the current line.
 func (p *printer) isFlat() bool { return p.inline || p.limit > 0 }
 
-// try keeps what print writes if it stays on this line and within limit. A
+// try keeps what attempt writes if it stays on this line and within limit. A
 // trial stops at the limit, so its cost does not grow with what it is given.
-func (p *printer) try(limit int, print func()) bool {
+func (p *printer) try(limit int, attempt func()) bool {
 	length, column := len(p.out), p.column
 	p.limit = limit
-	print()
+	attempt()
 	fits := !p.abandoned
 	p.limit, p.abandoned = 0, false
 	if !fits {

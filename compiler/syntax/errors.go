@@ -18,32 +18,33 @@ const maxQuoted = 40
 
 // report records an error after which the parser can simply read on.
 func (p *parser) report(at source.Range, format string, args ...any) *diag.Diagnostic {
-	return p.record(diag.Errorf(diag.Syntax, at, format, args...))
+	d := diag.Errorf(diag.Syntax, at, format, args...)
+	p.record(d)
+	return d
 }
 
-func (p *parser) record(d *diag.Diagnostic) *diag.Diagnostic {
+func (p *parser) record(d *diag.Diagnostic) {
 	if !p.failed && len(p.diags) <= MaxErrors {
 		p.diags.Add(d)
 	}
-	return d
 }
 
 // fail records an error that costs the current item.
 func (p *parser) fail(at source.Range, format string, args ...any) *diag.Diagnostic {
-	return p.failWith(diag.Errorf(diag.Syntax, at, format, args...))
+	d := diag.Errorf(diag.Syntax, at, format, args...)
+	p.failWith(d)
+	return d
 }
 
-func (p *parser) failWith(d *diag.Diagnostic) *diag.Diagnostic {
+func (p *parser) failWith(d *diag.Diagnostic) {
 	if p.failed {
-		return d
+		return
 	}
 	if slashes := p.slashesOnLine(); slashes != nil && d.Code == diag.Syntax {
-		p.record(foreignComment(p.rangeOf(slashes)))
-	} else {
-		p.record(d)
+		d = foreignComment(p.rangeOf(slashes))
 	}
+	p.record(d)
 	p.failed = true
-	return d
 }
 
 // slashesOnLine returns a // that was read as a division on the line of an

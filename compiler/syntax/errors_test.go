@@ -34,7 +34,7 @@ var errorCases = []struct{ name, text, says string }{
 	{"param with no type", "param «x» { type = string }", "param name: string"},
 	{"Terraform labels", `resource «"openstack_compute_instance_v2" "web"» { a = 1 }`, "has no quotes"},
 	{"Terraform variable", "«variable» \"x\" {\n  default = 1\n}\n«locals» {\n  a = 1\n}", "declare each param as"},
-	{"misspelt keyword", "«resouce» x: T {\n  a = 1\n}", "did you mean: resource name"},
+	{"misspelt keyword", "«resourse» x: T {\n  a = 1\n}", "did you mean: resource name"},
 	{"hyphen in a name", "resource «web-1»: T {}", "write `web-1`"},
 	{"digit first", "let «2nd» = 1", "write `2nd`"},
 	{"no name", "resource «{»}", "expected a name"},
@@ -127,6 +127,7 @@ var errorCases = []struct{ name, text, says string }{
 	{"open map on a line", in("a = [{ b = 1 «]»"), `close the { with }`},
 	{"open body", "resource x: T «{»\n  a = 1\nresource y: T {\n  b«:» 1\n}", "never closed"},
 	{"open list at the end", "resource x: T {\n  a = «[»\n    1,\n}", "never closed"},
+	{"lost opener", in("a = f\n    «1»,\n    { b = 2 },\n  )"), "expected the name of an attribute"},
 	{"wrong closer", in("a = [1, 2«)»"), "close the [ with ]"},
 	{"extra closer", in("a = f(1)«)»"), "delete it"},
 
@@ -134,6 +135,7 @@ var errorCases = []struct{ name, text, says string }{
 	{"open string", in(`a = «"text»`), `end it with "`},
 	{"open string in a map", in(`a = [{ b = «'text }]»`), "end it with '"},
 	{"open string in a body", `output o { value = «"text }»`, "never closed"},
+	{"open string after an interpolation", in(`a = «"b${"c"}»`), "never closed"},
 	{"escaped closing quote", in(`a = «"C:\"»`), `\\ is a backslash`},
 	{"string of several lines", in("a = «\"»#!/bin/sh\necho hi\n\""), `"""`},
 	{"apostrophe", in(`a = 'it'«s» here'`), "cannot hold a '"},
@@ -211,7 +213,7 @@ func TestBrokenDeclarationsKeepTheirNames(t *testing.T) {
 		"resource a: T {\n  b = 0644\n}":          "a{b=BAD}",
 		"resource a: T {\n  b = {\n  c = 1\n}":    "a{b=BAD ...}",
 		"param a: string\noutput b { value = 1 }": "a{...} b{value=1}",
-		"resouce a: T {}\nlet b = 1":              "b=1 ...",
+		"resourse a: T {}\nlet b = 1":             "b=1 ...",
 	} {
 		file, diags := parse(text)
 		if got := sketch(file); got != want || len(diags) != 1 {

@@ -81,12 +81,13 @@ func (p *parser) path() ast.Expr {
 	for p.continues() {
 		if p.is(".") {
 			steps = append(steps, p.nameStep())
-		} else if p.is("[") && !p.onNewLine() {
-			opener, index := p.enclosed()
-			steps = append(steps, ast.Step{Pos: p.since(opener), Index: index})
-		} else {
+			continue
+		}
+		if !p.is("[") || p.onNewLine() {
 			break
 		}
+		opener, index := p.enclosed()
+		steps = append(steps, ast.Step{Pos: p.since(opener), Index: index})
 	}
 	if steps == nil {
 		return root

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -29,6 +30,7 @@ func (p *parser) items(kind itemKind, item func() *ast.Trivia) (inside ast.Insid
 	opener, outer := p.open(rule, &inside)
 	closer, brackets := closerOf(opener.Value), p.brackets
 	whole = true
+	var sound *lexer.Token // The last item without an error that starts a line.
 	for !p.failed && !p.endsItems(kind, opener) {
 		first, ownLine := p.peek(), p.onNewLine()
 		trivia, mark := p.leadingTrivia()
@@ -41,8 +43,11 @@ func (p *parser) items(kind itemKind, item func() *ast.Trivia) (inside ast.Insid
 			*target = p.trailingTrivia(trivia, mark)
 		}
 		whole = whole && target != nil && !p.failed
-		if p.failed && (ownLine || kind == bodyItems) {
-			p.skipItem(first, closer, brackets)
+		switch {
+		case !p.failed && ownLine:
+			sound = first
+		case p.failed && (ownLine || kind == bodyItems):
+			p.skipItem(first, cmp.Or(sound, first), closer, brackets)
 		}
 	}
 	p.close(opener, outer, &inside)
@@ -138,9 +143,10 @@ func (p *parser) close(opener *lexer.Token, outer enclosing, inside *ast.Inside)
 }
 
 // skipItem recovers from an error in the item that starts at first, inside so
-// many brackets. Brackets may be what is broken, so it trusts indentation more.
-func (p *parser) skipItem(first *lexer.Token, closer string, brackets int) {
-	indent := p.indentOf(first)
+// many brackets. Brackets may be what is broken, so it trusts indentation more:
+// the item's own, or that of a sibling which stands further left.
+func (p *parser) skipItem(first, sibling *lexer.Token, closer string, brackets int) {
+	indent := min(p.indentOf(first), p.indentOf(sibling))
 	if p.peek() == first {
 		p.next()
 	}
@@ -150,7 +156,7 @@ func (p *parser) skipItem(first *lexer.Token, closer string, brackets int) {
 			break
 		}
 		if p.onNewLine() {
-			if own := p.indentOf(t); own < indent || own == indent && (!isInside || !isCloser(t)) {
+			if own := p.indentOf(t); own < indent || own == indent && !isCloser(t) {
 				break
 			}
 		}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -56,23 +57,41 @@ func (s *scanner) exhausted() bool { return s.offset == len(s.text) || len(s.dia
 // scanStretch returns the next stretch, which ends in EOF and is good until the next call.
 func (s *scanner) scanStretch() []lexer.Token {
 	s.queue = s.queue[:0]
-	brackets, kept := 0, 0
+	clear(s.faults)
+	brackets := 0
 	for s.scan(); !s.last.EOF(); s.scan() {
-		switch {
-		case brackets > 2*value.MaxDepth:
-			s.queue = s.queue[:kept] // The parser will have refused the stretch by here.
-		case isOpener(&s.last):
-			brackets, kept = brackets+1, len(s.queue)
-		case isCloser(&s.last):
+		if isOpener(&s.last) {
+			brackets++
+		} else if isCloser(&s.last) {
 			brackets--
+		}
+		// By here the parser will have refused the stretch, so the rest is not worth scanning.
+		if max(brackets, -brackets) > 2*value.MaxDepth || len(s.faults) > MaxErrors {
+			s.offset = s.nextDeclaration(s.offset, len(s.text))
+			s.emit(lexer.EOF, s.offset, s.offset)
+			break
 		}
 	}
 	return s.queue
 }
 
+// nextDeclaration returns the end of the line above the first declaration
+// between from and limit, or else limit.
+func (s *scanner) nextDeclaration(from, limit int) int {
+	for at := lineEnd(s.text, from); at < limit; at = lineEnd(s.text, at+1) {
+		if startsDeclaration(s.text[at+1:]) {
+			return at
+		}
+	}
+	return limit
+}
+
 // emit queues the text from start to end as a token, and moves past it.
 func (s *scanner) emit(kind lexer.TokenType, start, end int) {
 	s.last = lexer.Token{Type: kind, Value: s.text[start:end], Pos: lexer.Position{Offset: start}}
+	if len(s.queue) == cap(s.queue) {
+		s.queue = slices.Grow(s.queue, len(s.queue)) // Left to append, a long queue is copied five times over.
+	}
 	s.queue = append(s.queue, s.last)
 	s.offset = end
 }

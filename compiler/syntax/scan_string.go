@@ -42,7 +42,7 @@ func (s *scanner) scanString() {
 	start, mark := s.offset, len(s.queue)
 	delimiter := delimiterOf(s.text[start:])
 	closed, fault := s.scanQuoted(delimiter, 0)
-	if !closed {
+	if fault != nil {
 		s.offset, closed = s.findStop(start+len(delimiter), delimiter, false)
 	}
 	end := s.offset
@@ -69,6 +69,7 @@ func (s *scanner) scanQuoted(delimiter string, depth int) (closed bool, fault *d
 	for {
 		end, found := s.findStop(from, delimiter, delimiter[0] == '"')
 		if !found {
+			s.offset = end
 			return false, nil
 		}
 		if s.text[end-1] != '{' {
@@ -171,15 +172,7 @@ func (s *scanner) runawayBlockEnd(start int, closed bool) int {
 	if closed && !s.swallowsDeclaration(start) {
 		return -1
 	}
-	for at := lineEnd(s.text, start); at < s.offset; at = lineEnd(s.text, at+1) {
-		if startsDeclaration(s.text[at+1:]) {
-			return at
-		}
-	}
-	if closed {
-		return -1
-	}
-	return s.offset
+	return s.nextDeclaration(start, s.offset)
 }
 
 // swallowsDeclaration reports whether the block from start to s.offset holds a
