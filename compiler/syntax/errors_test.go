@@ -34,7 +34,7 @@ var errorCases = []struct{ name, text, says string }{
 	{"param with no type", "param «x» { type = string }", "param name: string"},
 	{"Terraform labels", `resource «"openstack_compute_instance_v2" "web"» { a = 1 }`, "has no quotes"},
 	{"Terraform variable", "«variable» \"x\" {\n  default = 1\n}\n«locals» {\n  a = 1\n}", "declare each param as"},
-	{"misspelt keyword", "«resourse» x: T {\n  a = 1\n}", "did you mean: resource name"},
+	{"misspelt keyword", "«rezource» x: T {\n  a = 1\n}", "did you mean: resource name"},
 	{"hyphen in a name", "resource «web-1»: T {}", "write `web-1`"},
 	{"digit first", "let «2nd» = 1", "write `2nd`"},
 	{"no name", "resource «{»}", "expected a name"},
@@ -213,7 +213,7 @@ func TestBrokenDeclarationsKeepTheirNames(t *testing.T) {
 		"resource a: T {\n  b = 0644\n}":          "a{b=BAD}",
 		"resource a: T {\n  b = {\n  c = 1\n}":    "a{b=BAD ...}",
 		"param a: string\noutput b { value = 1 }": "a{...} b{value=1}",
-		"resourse a: T {}\nlet b = 1":             "b=1 ...",
+		"rezource a: T {}\nlet b = 1":             "b=1 ...",
 	} {
 		file, diags := parse(text)
 		if got := sketch(file); got != want || len(diags) != 1 {
