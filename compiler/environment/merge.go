@@ -87,7 +87,7 @@ func (l *loader) give(values map[string]Given, field yamldoc.Field, inFile map[s
 	given := Given{Value: field.Value.Value(), Range: field.At(), deep: how == deep}
 	if how != overwrite {
 		earlier := values[field.Key]
-		given.parts = append(earlier.parts, given.Value)
+		given.parts = slices.Concat(earlier.parts, []value.Value{given.Value})
 		given.Value = merge(earlier.Value, given.Value, given.deep)
 	}
 	values[field.Key] = given

@@ -86,7 +86,7 @@ func (l *lowerer) dispatch(c invocation) ast.Expr {
 	case "str_split":
 		return l.positional(c, c.name, 2, 3)
 	case "Fn::Split":
-		return l.positional(c, "str_split", 2, 2)
+		return l.cfnSplit(c)
 	case "Fn::Select":
 		return l.positional(c, "select", 2, 2)
 	case "Fn::MemberListToMap":
@@ -95,7 +95,7 @@ func (l *lowerer) dispatch(c invocation) ast.Expr {
 		return c.call(c.name, l.expr(c.arg))
 	case "Fn::Base64":
 		// Heat leaves the encoding to Nova's client.
-		if kind := l.kindOf(c.arg); kind == stringKind || kind == anyKind {
+		if l.mayBe(c.arg, stringKind) {
 			return l.expr(c.arg)
 		}
 		return nil
@@ -159,6 +159,10 @@ func (l *lowerer) join(c invocation) ast.Expr {
 		return bad(c.at)
 	}
 	if c.hasItems(2, 2) {
+		// Later versions pass over anything empty in the place of the list.
+		if l.version < liberty && !l.mayBe(c.arg.Items[1], listKind, value.NullKind) {
+			return nil
+		}
 		for _, item := range c.arg.Items[1].Items {
 			l.refuseCollectionAsText(c, item)
 		}
@@ -181,9 +185,23 @@ func (l *lowerer) refuseCollectionAsText(c invocation, n *yamldoc.Node) {
 // likelyKind is kindOf, but takes a json parameter to be like its default.
 func (l *lowerer) likelyKind(n *yamldoc.Node) value.Kind {
 	if s := l.wholeParam(n); s != nil && l.paramType(s) == "json" {
-		return s.Value.Get(l.version.spell("default")).Kind()
+		if kind := s.Value.Get(l.version.spell("default")).Kind(); kind == listKind || kind == mapKind {
+			return kind
+		}
 	}
 	return l.kindOf(n)
+}
+
+func (l *lowerer) mayBe(n *yamldoc.Node, kinds ...value.Kind) bool {
+	return slices.Contains(append(kinds, anyKind), l.likelyKind(n))
+}
+
+// cfnSplit is str_split, except that the separator must be written out.
+func (l *lowerer) cfnSplit(c invocation) ast.Expr {
+	if !c.hasItems(2, 2) || c.arg.Items[0].Kind() != stringKind || !l.mayBe(c.arg.Items[1], stringKind) {
+		return nil
+	}
+	return l.positional(c, "str_split", 2, 2)
 }
 
 func (l *lowerer) repeat(c invocation) ast.Expr {

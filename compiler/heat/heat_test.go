@@ -92,7 +92,7 @@ resources:
       resource_def: {type: OS::Nova::Server, properties: {user_data: x}}
   r: {type: A::B, properties: {a: {get_attr: [g, resource.1]}}}
 `: `group g: OS::Nova::Server { @batch = 2 @count = 3 @removed = ["0"] @remember_removed = false ` +
-			`user_data_format = "HEAT_CFNTOOLS" user_data = "x" @index_var = "%index%" } ` +
+			`user_data = "x" user_data_format = "HEAT_CFNTOOLS" @index_var = "%index%" } ` +
 			`resource r: A::B { a = g[1].id, @depends_on = g }`,
 
 		`{"AWSTemplateFormatVersion": "2010-09-09", "Parameters": {"P": {"Type": "String", "NoEcho": "TRUE",

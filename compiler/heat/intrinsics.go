@@ -68,7 +68,7 @@ var intrinsics = [...]intrinsic{
 	{"Fn::GetAZs", aws, juno, valuesOnly, listKind, `""`, "a parameter"},
 	{"Fn::Select", aws, liberty, valuesOnly, anyKind, "[index, collection]", "a path in get_param or get_attr"},
 	{"Fn::Join", aws, juno, valuesOnly, stringKind, "[separator, list]", "list_join"},
-	{"Fn::Split", aws, juno, valuesOnly, listKind, "[separator, text]", "str_split"},
+	{"Fn::Split", aws, juno, valuesOnly, listKind, "[separator written out, text]", "str_split"},
 	{"Fn::Replace", aws, juno, valuesOnly, stringKind, "[{key: value}, text]", "str_replace"},
 	{"Fn::Base64", aws, juno, valuesOnly, stringKind, "text", "the text itself"},
 	{"Fn::MemberListToMap", aws, juno, valuesOnly, mapKind, "[key name, value name, list]", "a json parameter"},

@@ -63,7 +63,7 @@ func (l *lowerer) param(s *symbol) {
 	param.Type, param.Body.Incomplete = name(l.paramType(s), typeField.Value.At), !sound
 	for _, field := range s.Value.Fields {
 		if !field.Value.IsNull() {
-			param.Body.Items = append(param.Body.Items, l.paramItems(s.Value, field, l.version.meaning(field.Key, keys))...)
+			param.Body.Items = append(param.Body.Items, l.paramItems(s, field, l.version.meaning(field.Key, keys))...)
 		}
 	}
 	l.add(param)
@@ -82,7 +82,7 @@ func (l *lowerer) badParamType(s *symbol, what string, missing bool) {
 	}
 }
 
-func (l *lowerer) paramItems(param *yamldoc.Node, field yamldoc.Field, meaning string) []ast.Item {
+func (l *lowerer) paramItems(s *symbol, field yamldoc.Field, meaning string) []ast.Item {
 	var items []ast.Item
 	flag := func(attributeName string, on bool) {
 		items = append(items, attribute(attributeName, field, literal(value.Bool(on), field.Value.At)))
@@ -91,7 +91,7 @@ func (l *lowerer) paramItems(param *yamldoc.Node, field yamldoc.Field, meaning s
 	case "description", "label":
 		items = append(items, l.prose(meaning, field))
 	case "default":
-		items = append(items, attribute(meaning, field, l.data(field.Value)))
+		items = append(items, attribute(meaning, field, l.defaultValue(l.paramType(s), field.Value)))
 	case "tags":
 		if l.shape.Is(field.Value, value.ListKind, meaning) {
 			items = append(items, attribute(meaning, field, l.data(field.Value)))
@@ -108,9 +108,27 @@ func (l *lowerer) paramItems(param *yamldoc.Node, field yamldoc.Field, meaning s
 			items = append(items, l.hotConstraint(n)...)
 		}
 	default:
-		items = constraint(l.cfnRule(param, field, meaning), field.At(), param.Get("ConstraintDescription"))
+		items = constraint(l.cfnRule(s.Value, field, meaning), field.At(), s.Value.Get("ConstraintDescription"))
 	}
 	return items
+}
+
+// defaultValue spells out the text that Heat makes of a null, a list or a map
+// where a string belongs. KDSL converts only numbers and bools by itself.
+func (l *lowerer) defaultValue(paramType string, n *yamldoc.Node) ast.Expr {
+	asText := func(n *yamldoc.Node) ast.Expr {
+		if kind := n.Kind(); kind == value.NullKind || kind == listKind || kind == mapKind {
+			return text(value.Str(n.Value()).Text(), n.At)
+		}
+		return l.data(n)
+	}
+	switch {
+	case paramType == "string":
+		return asText(n)
+	case paramType == "list" && n.Kind() == listKind:
+		return plain(n, asText)
+	}
+	return l.data(n)
 }
 
 // isTrue is Python's notion of truth, by which even "false" is true.
@@ -126,7 +144,7 @@ func constraint(rule *ast.Call, at source.Range, description *yamldoc.Node) []as
 		return nil
 	}
 	c := &ast.Constraint{Pos: pos(at), Rule: rule}
-	if message := strings.TrimSpace(value.Str(description.Value()).Text()); message != "" && !description.IsNull() {
+	if message := strings.Join(strings.Fields(value.Str(description.Value()).Text()), " "); message != "" && !description.IsNull() {
 		c.Message = text(message, description.At)
 	}
 	return []ast.Item{c}

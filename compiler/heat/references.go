@@ -133,6 +133,8 @@ func (l *lowerer) getAttr(c invocation) ast.Expr {
 	keys := l.exprs(c.arg.Items[1:])
 	return l.withResource(c.arg.Items[0], func(s *symbol, r *ast.Ident) ast.Expr {
 		switch {
+		case len(keys) == 0 && l.isGroup(s):
+			return unsupported(c.at, "all the attributes of a group")
 		case len(keys) == 0:
 			return c.call("get_attr", r)
 		case l.isGroup(s):

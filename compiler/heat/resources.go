@@ -208,6 +208,6 @@ func spellOutUserDataFormat(r *ast.Resource) {
 		return
 	}
 	at := userData.Name.At
-	format := &ast.Attribute{Pos: pos(at), Name: name("user_data_format", at), Value: text("HEAT_CFNTOOLS", at)}
-	r.Body.Items = slices.Insert(r.Body.Items, slices.Index(r.Body.Items, ast.Item(userData)), ast.Item(format))
+	format := &ast.Attribute{Pos: r.Name.Pos, Name: name("user_data_format", at), Value: text("HEAT_CFNTOOLS", at)}
+	r.Body.Items = slices.Insert(r.Body.Items, slices.Index(r.Body.Items, ast.Item(userData))+1, ast.Item(format))
 }

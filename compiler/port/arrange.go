@@ -30,7 +30,7 @@ func arrange(file *ast.File) {
 			decl.BlankBefore = true
 		}
 		if body := bodyOf(decl); body != nil {
-			body.Broken = body.Broken || len(body.Items) > 1
+			body.Broken = body.Broken || len(body.Items) > 1 || body.Attribute("description") != nil || body.Attribute("label") != nil
 			for _, attribute := range properties(body) {
 				spreadOut(attribute.Value)
 			}
@@ -40,7 +40,10 @@ func arrange(file *ast.File) {
 }
 
 func rank(item ast.Item) int {
-	if attribute, ok := item.(*ast.Attribute); ok && attribute.IsSetting {
+	switch attribute := item.(*ast.Attribute); {
+	case !attribute.IsSetting:
+		return 2
+	case attribute.Name.Text == "condition", attribute.Name.Text == "count":
 		return 0
 	}
 	return 1

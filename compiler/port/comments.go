@@ -24,7 +24,8 @@ type slot struct {
 	// decl is the declaration that it is or is in.
 	decl ast.Decl
 	// isLine is set if it has a line of its own in any layout.
-	isLine bool
+	isLine    bool
+	isSetting bool
 }
 
 // comment is a comment of the template, or prose that KDSL has no other place for.
@@ -75,7 +76,7 @@ func (s slot) breakBracket() {
 }
 
 // attachTrailing gives a comment to the outermost slot that starts on its line,
-// or to one that the line is part of.
+// or to one that ends there.
 func attachTrailing(c comment, earlier []slot) bool {
 	if len(earlier) == 0 {
 		return false
@@ -85,12 +86,14 @@ func attachTrailing(c comment, earlier []slot) bool {
 		first--
 	}
 	s := earlier[first]
-	switch endLine := s.at.File.Line(int(s.at.End)); {
-	case endLine < line:
-		return false
-	case endLine == line && s.trivia.After == "":
+	switch body := bodyOf(s.decl); {
+	case s.at.File.Line(int(s.at.End)) == line && s.trivia.After == "":
 		s.trivia.After = c.text
 		s.breakBracket()
+	case lineOf(s.at) < line:
+		return false
+	case s.within == nil && body != nil:
+		body.Opening = c.text
 	default:
 		s.addBefore(c.text)
 	}
@@ -100,14 +103,20 @@ func attachTrailing(c comment, earlier []slot) bool {
 // attachClosing keeps a comment that is indented under a declaration, but follows
 // the last thing in it, inside that declaration's braces.
 func attachClosing(c comment, slots []slot, next int) bool {
-	if next == 0 || next < len(slots) && slots[next].within != nil {
+	if next == 0 {
 		return false
 	}
 	decl := slots[next-1].decl
 	body := bodyOf(decl)
-	if body == nil || c.at.Start > decl.Range().End && !isIndentedUnder(c.at, decl.Range()) ||
-		next < len(slots) && len(slots[next].trivia.Before) > 0 {
+	if body == nil || c.at.Start > decl.Range().End && !isIndentedUnder(c.at, decl.Range()) {
 		return false
+	}
+	if next < len(slots) {
+		// What is indented under a setting's key belongs to the properties above it.
+		s := slots[next]
+		if len(s.trivia.Before) > 0 || s.within != nil && (!s.isSetting || !isIndentedUnder(c.at, s.at)) {
+			return false
+		}
 	}
 	body.Closing = append(body.Closing, c.text)
 	return true
@@ -136,9 +145,9 @@ func findSlots(file *ast.File) []slot {
 	for _, f.decl = range file.Decls {
 		switch decl := f.decl.(type) {
 		case *ast.Attribute:
-			f.add(decl.At, &decl.Trivia, nil, true)
+			f.add(slot{at: decl.At, trivia: &decl.Trivia, isLine: true})
 		case *ast.Let:
-			f.add(decl.At, &decl.Trivia, nil, true)
+			f.add(slot{at: decl.At, trivia: &decl.Trivia, isLine: true})
 			f.expr(decl.Value)
 		case *ast.Param:
 			f.block(decl.At, &decl.Trivia, &decl.Body)
@@ -158,21 +167,22 @@ type slotFinder struct {
 }
 
 // add leaves out what an alias has brought in, whose comments stay at the anchor.
-func (f *slotFinder) add(at source.Range, trivia *ast.Trivia, within *ast.Inside, isLine bool) {
-	if whole := f.decl.Range(); at.Start >= whole.Start && at.Start <= whole.End {
-		f.slots = append(f.slots, slot{at: at, trivia: trivia, within: within, decl: f.decl, isLine: isLine})
+func (f *slotFinder) add(s slot) {
+	if whole := f.decl.Range(); s.at.Start >= whole.Start && s.at.Start <= whole.End {
+		s.decl = f.decl
+		f.slots = append(f.slots, s)
 	}
 }
 
 func (f *slotFinder) block(at source.Range, trivia *ast.Trivia, body *ast.Body) {
-	f.add(at, trivia, nil, true)
+	f.add(slot{at: at, trivia: trivia, isLine: true})
 	for _, item := range body.Items {
 		switch item := item.(type) {
 		case *ast.Attribute:
-			f.add(item.At, &item.Trivia, &body.Inside, true)
+			f.add(slot{at: item.At, trivia: &item.Trivia, within: &body.Inside, isLine: true, isSetting: item.IsSetting})
 			f.expr(item.Value)
 		case *ast.Constraint:
-			f.add(item.At, &item.Trivia, &body.Inside, true)
+			f.add(slot{at: item.At, trivia: &item.Trivia, within: &body.Inside, isLine: true})
 			f.expr(item.Rule)
 		}
 	}
@@ -184,18 +194,18 @@ func (f *slotFinder) expr(e ast.Expr) {
 		return
 	case *ast.List:
 		for i := range e.Items {
-			f.add(e.Items[i].Value.Range(), &e.Items[i].Trivia, &e.Inside, false)
+			f.add(slot{at: e.Items[i].Value.Range(), trivia: &e.Items[i].Trivia, within: &e.Inside})
 		}
 	case *ast.Map:
 		for i, entry := range e.Entries {
 			at := entry.Key.Range()
 			at.End = max(at.End, entry.Value.Range().End)
-			f.add(at, &e.Entries[i].Trivia, &e.Inside, false)
+			f.add(slot{at: at, trivia: &e.Entries[i].Trivia, within: &e.Inside})
 		}
 	case *ast.Call:
 		for i, arg := range e.Args {
 			if s, ok := arg.Value.(*ast.String); ok && isBlock(s) {
-				f.add(s.At, &e.Args[i].Trivia, &e.Inside, false)
+				f.add(slot{at: s.At, trivia: &e.Args[i].Trivia, within: &e.Inside})
 			}
 		}
 	}

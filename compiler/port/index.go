@@ -20,37 +20,33 @@ type carriers struct {
 	given map[string]string
 	// passed holds all the text that a resource may hand to a module or to
 	// another resource.
-	passed string
+	passed map[passage]bool
 }
 
+// passage is text with the variable of the group that it is in, which does not
+// get past that group.
+type passage struct{ text, replaced string }
+
 func (p *porter) findCarriers() carriers {
-	c := carriers{given: map[string]string{}}
+	c := carriers{given: map[string]string{}, passed: map[passage]bool{}}
 	for _, values := range []map[string]compiler.Given{p.original.settings.Parameters, p.original.settings.Defaults, p.original.params} {
 		for name, given := range values {
 			c.given[name] += string(given.Value.JSON())
 		}
 	}
-	var passed strings.Builder
 	for _, t := range p.templates {
 		params := paramsOf(t.tree)
 		for _, decl := range t.tree.Decls {
-			r, isResource := decl.(*ast.Resource)
+			_, isResource := decl.(*ast.Resource)
 			if _, isOutput := decl.(*ast.Output); !isResource && !isOutput {
 				continue
 			}
-			own := ""
-			if isResource && r.Kind == ast.Group {
-				own, _ = indexVar(r)
-			}
+			own := indexVar(bodyOf(decl))
 			for _, property := range properties(bodyOf(decl)) {
-				p.eachText(t, params, c, property.Value, func(s string) {
-					// A group's own variable does not get past it.
-					passed.WriteString(strings.ReplaceAll(s, own, "") + "\n")
-				})
+				p.eachText(t, params, c, property.Value, func(s string) { c.passed[passage{s, own}] = true })
 			}
 		}
 	}
-	c.passed = passed.String()
 	return c
 }
 
@@ -94,18 +90,18 @@ func properties(body *ast.Body) []*ast.Attribute {
 	return found
 }
 
-func indexVar(group *ast.Resource) (variable string, isConstant bool) {
-	setting := group.Body.Setting("index_var")
-	if setting == nil {
-		return "", false
+// indexVar gives "" unless body is a group's and spells its variable out.
+func indexVar(body *ast.Body) (variable string) {
+	if setting := body.Setting("index_var"); setting != nil {
+		variable, _ = ast.ConstantText(setting.Value)
 	}
-	return ast.ConstantText(setting.Value)
+	return variable
 }
 
 // useIndex writes a group's index variable as index, and drops @index_var unless
 // the variable may still turn up.
 func (d *tidier) useIndex(t *template, group *ast.Resource, c carriers) {
-	variable, _ := indexVar(group)
+	variable := indexVar(&group.Body)
 	if variable == "" {
 		return
 	}
@@ -120,7 +116,10 @@ func (d *tidier) useIndex(t *template, group *ast.Resource, c carriers) {
 			return ok && d.resources[name.Name] != nil
 		})
 	}
-	if !needed && (!readsOthers || !holdsVariable(c.passed)) {
+	for p := range c.passed {
+		needed = needed || readsOthers && holdsVariable(strings.ReplaceAll(p.text, p.replaced, ""))
+	}
+	if !needed {
 		setting := ast.Item(group.Body.Setting("index_var"))
 		group.Body.Items = slices.DeleteFunc(group.Body.Items, func(item ast.Item) bool { return item == setting })
 	}
@@ -204,6 +203,12 @@ func stringWithIndex(s *ast.String, variable string) ast.Expr {
 // another key would take a piece out of it first.
 func replaceWithIndex(replace *ast.Call, variable string) ast.Expr {
 	params := withIndex(replaceParams(replace), variable).(*ast.Map)
+	for i, entry := range params.Entries {
+		// str_replace makes text of a number by itself.
+		if s, ok := entry.Value.(*ast.String); ok && len(s.Parts) == 1 && isIndex(s.Parts[0].Expr) {
+			params.Entries[i].Value = s.Parts[0].Expr
+		}
+	}
 	template, _ := ast.ConstantText(replace.Args[0].Value)
 	overlaps := func(key string) bool { return strings.Contains(variable, key) || strings.Contains(key, variable) }
 	if strings.Contains(template, variable) && !slices.ContainsFunc(keysOf(params), overlaps) {

@@ -57,6 +57,11 @@ func (d *tidier) expr(e ast.Expr) ast.Expr {
 			strconv.FormatInt(e.Value.Int(), 8) == digits {
 			return &ast.Literal{Pos: e.Pos, Value: e.Value, Spelling: "0o" + digits}
 		}
+	case *ast.String:
+		// A script stays a block even if it has one line.
+		if len(e.Parts) == 1 && e.Parts[0].Line > 0 && isBlock(e) {
+			e.Quote = ast.SingleBlock
+		}
 	case *ast.Unary:
 		return negate(e)
 	case *ast.Call:

@@ -30,7 +30,7 @@ func TestValues(t *testing.T) {
 		"a: 1\nb: 2\na: 3":                                             `{"a":3,"b":2}`,
 		"- &a {x: 1, y: 2}\n- &b {x: 3, z: 4}\n- {y: 5, <<: [*a, *b]}": `[{"x":1,"y":2},{"x":3,"z":4},{"x":1,"z":4,"y":5}]`,
 		"{\n\t\"a\": [1e3, \"\\ud83d\\ude00\\/\"]\n}":                  `{"a":[1000.0,"😀/"]}`,
-		"a: [-, {k:[v, -], j:{}}, 'x']#c\nb: |#d\n  x\n":           `{"a":["-",{"k":["v","-"],"j":{}},"x"],"b":"x\n"}`,
+		"a: [-, {k:[v, -], j:{}}, 'x']#c\nb: |#d\n  x\n":               `{"a":["-",{"k":["v","-"],"j":{}},"x"],"b":"x\n"}`,
 		"# nothing\n": `null`,
 	} {
 		if got := string(parse(t, text).Root.Value().JSON()); got != want {
