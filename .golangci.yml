@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [cloud]
+  build-tags: [cloud, oracle]
   allow-parallel-runners: true
 
 linters:

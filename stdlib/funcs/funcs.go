@@ -98,6 +98,9 @@ func undecided(kind value.Kind, from ...value.Value) value.Value {
 	return value.Unknown(kind, "").SecretIf(slices.ContainsFunc(from, value.Value.IsSecret))
 }
 
+// isOpaque reports whether v is an unknown about which nothing may be assumed.
+func isOpaque(v value.Value) bool { return v.IsUnknown() && v.Label() == "" }
+
 // mayBe reports whether v is of one of the kinds, or may turn out to be.
 func mayBe(v value.Value, kinds ...value.Kind) bool {
 	return v.Kind() == anyKind || slices.Contains(kinds, v.Kind())

@@ -60,7 +60,7 @@ func (b *builder) addPart(part value.Value) error {
 	}
 	defer b.hideIf(part.IsSecret())()
 	content, mediaType, filename := value.Str(part.Get("content")), part.Get("type"), part.Get("filename")
-	if part.IsUnknown() || mediaType.HasUnknown() || filename.HasUnknown() {
+	if part.IsUnknown() || isOpaque(content) || mediaType.HasUnknown() || filename.HasUnknown() {
 		b.addScalar(value.Unknown(stringKind, "").SecretIf(part.HasSecret()))
 		return nil
 	}

@@ -24,6 +24,10 @@ func repeat(call function.Call) (value.Value, error) {
 	if count*template.Size() > value.MaxSize {
 		return value.Null, tooLarge()
 	}
+	if template.IsUnknown() {
+		// A template that is nothing but an unknown is bound to hold placeholders.
+		template = value.Unknown(template.Kind(), "").SecretIf(template.HasSecret() || forEach.HasSecret())
+	}
 	c := copier{at: call.At, forEach: forEach, items: make([]value.Value, len(lists))}
 	copies := make([]value.Value, count)
 	for n := range copies {
@@ -92,7 +96,6 @@ type copier struct {
 func (c *copier) copy(template value.Value) value.Value {
 	switch {
 	case template.IsUnknown():
-		// It may hold placeholders, but an attribute of a resource will not.
 		return template
 	case template.Kind() == stringKind:
 		return c.copyText(template)

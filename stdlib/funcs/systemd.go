@@ -58,7 +58,7 @@ func (b *builder) addUnitSection(section value.Value) error {
 		for _, item := range items {
 			switch kind := item.Kind(); {
 			case kind == nullKind:
-			case item.IsUnknown() && kind == listKind:
+			case item.IsUnknown() && kind == listKind, isOpaque(item) && kind == anyKind:
 				// There is no telling how many lines it makes.
 				b.addScalar(undecided(stringKind))
 			case kind == listKind || kind == mapKind:

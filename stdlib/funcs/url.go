@@ -30,8 +30,7 @@ func makeURL(call function.Call) (value.Value, error) {
 	user, password, host, port := text("username"), text("password"), withoutBrackets(text("host")), text("port")
 	hasHost := !isEmpty(user) || !isEmpty(password) || !isEmpty(host) || !isEmpty(port)
 	// The punctuation depends on which parts are empty, and on how the path starts.
-	mayBeEmpty := func(part value.Value) bool { return part.IsUnknown() && part.Label() == "" }
-	if parts.IsUnknown() || query.IsUnknown() || slices.ContainsFunc(parts.Items(), mayBeEmpty) ||
+	if parts.IsUnknown() || query.IsUnknown() || slices.ContainsFunc(parts.Items(), isOpaque) ||
 		strings.HasPrefix(flat(path), hole) || !hasHost && (scheme.HasUnknown() || path.HasUnknown()) {
 		return value.Unknown(stringKind, "").SecretIf(parts.HasSecret()), nil
 	}

@@ -26,18 +26,19 @@ func (b *builder) addYAML(v value.Value) {
 	} else {
 		b.addYAMLItems(v, 0)
 	}
+	b.write("\n")
 }
 
 // addYAMLItems adds the items of a list or a map at a column. The first one
-// continues the current line.
+// continues the current line, and the last leaves its line open.
 func (b *builder) addYAMLItems(v value.Value, column int) {
 	defer b.hideIf(v.IsSecret())()
-	margin := strings.Repeat(" ", column)
+	newLine := "\n" + strings.Repeat(" ", column)
 	for i, item := range v.Items() {
 		if b.isFull() {
 			return
 		}
-		b.separate(i, margin)
+		b.separate(i, newLine)
 		if v.Kind() == listKind {
 			b.write("- ")
 			b.addYAMLValue(item, column+yamlIndent)
@@ -45,10 +46,10 @@ func (b *builder) addYAMLItems(v value.Value, column int) {
 		}
 		key := yamlKey(v.Keys()[i])
 		if len(key) > maxSimpleKey {
-			key = "? " + key + "\n" + margin
+			key = "? " + key + newLine
 		}
 		if b.write(key + ":"); item.Len() > 0 {
-			b.write("\n" + margin + strings.Repeat(" ", yamlIndent))
+			b.write(newLine + strings.Repeat(" ", yamlIndent))
 		} else {
 			b.write(" ")
 		}
@@ -67,11 +68,10 @@ func (b *builder) addYAMLValue(v value.Value, column int) {
 	}
 }
 
-// addYAMLScalar adds the rest of a line.
 func (b *builder) addYAMLScalar(v value.Value) {
-	restore := b.hideIf(v.IsSecret())
+	defer b.hideIf(v.IsSecret())()
 	switch {
-	case v.Kind() == stringKind:
+	case v.Kind() == stringKind && !isOpaque(v):
 		b.addQuoted(v, escapeYAML)
 	case v.IsUnknown():
 		b.addScalar(v)
@@ -81,8 +81,6 @@ func (b *builder) addYAMLScalar(v value.Value) {
 	default:
 		b.write(string(v.JSON()))
 	}
-	restore()
-	b.write("\n")
 }
 
 func fitsBlock(text string) bool {
@@ -91,7 +89,7 @@ func fitsBlock(text string) bool {
 }
 
 func (b *builder) addYAMLBlock(text value.Value, known string, column int) {
-	restore := b.hideIf(text.IsSecret())
+	defer b.hideIf(text.IsSecret())()
 	b.write("|")
 	if strings.ContainsAny(known[:1], " \t\n") {
 		b.write(fmt.Sprint(yamlIndent))
@@ -109,15 +107,9 @@ func (b *builder) addYAMLBlock(text value.Value, known string, column int) {
 	}
 	e := edit(b, text)
 	e.indent(known, margin)
-	// The last newline belongs to the document, even if a secret ends with it.
-	if endsLine && text.Spans()[len(text.Spans())-1].Secret {
-		e.replace(len(body), len(known))
-		endsLine = false
-	}
+	// The document ends the last line, so that a mask never swallows its newline.
+	e.replace(len(body), len(known))
 	e.finish()
-	if restore(); !endsLine {
-		b.write("\n")
-	}
 }
 
 func yamlKey(key string) string {
