@@ -31,18 +31,23 @@ var heatDataTypes = map[string]schema.DataType{
 
 // deliberate lists the places where a schema departs from Heat, with the reason.
 var deliberate = map[string]string{
-	"OS::Heat::ResourceGroup":                    "it is the language's group",
-	"OS::Heat::Value.value":                      "null is a value in Heat, but means not set here",
-	"OS::Heat::Value attribute show":             "there is no object to show",
-	"OS::Heat::None attribute show":              "it is null, like every other",
-	"OS::Neutron::Net attribute admin_state_up":  misdeclared,
-	"OS::Neutron::Port attribute admin_state_up": misdeclared,
-	"OS::Neutron::Port attribute dns_assignment": misdeclared,
-	"OS::Neutron::Subnet attribute enable_dhcp":  misdeclared,
-	"OS::Neutron::Subnet attribute ip_version":   misdeclared,
+	"OS::Heat::ResourceGroup":                           "it is the language's group",
+	"OS::Heat::Value.value":                             "null is a value in Heat, but means not set here",
+	"OS::Heat::Value attribute show":                    "there is no object to show",
+	"OS::Heat::None attribute show":                     "it is null, like every other",
+	"OS::Neutron::Net attribute admin_state_up":         misdeclared,
+	"OS::Neutron::Port attribute admin_state_up":        misdeclared,
+	"OS::Neutron::Port attribute dns_assignment":        misdeclared,
+	"OS::Neutron::Subnet attribute enable_dhcp":         misdeclared,
+	"OS::Neutron::Subnet attribute ip_version":          misdeclared,
+	"OS::Heat::AutoScalingGroup attribute outputs":      perMember,
+	"OS::Heat::AutoScalingGroup attribute outputs_list": perMember,
 }
 
-const misdeclared = "Heat passes on Neutron's value, which is not of the type that Heat declares"
+const (
+	misdeclared = "Heat passes on Neutron's value, which is not of the type that Heat declares"
+	perMember   = "a path after it applies to each member, not to the collection"
+)
 
 func TestSchemasAgreeWithHeat(t *testing.T) {
 	data, err := os.ReadFile(shared.Path(t, "oracle/heat-types.json"))
