@@ -26,8 +26,17 @@ linters:
       require-explanation: true
       require-specific: true
     errcheck:
-      # A failed write to a terminal has nowhere to be reported.
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+      exclude-functions:
+        # A failed write to a terminal has nowhere to be reported.
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        # These return a diagnostic that is recorded already, for more to be added to it.
+        - (*github.com/stackc/stackc/compiler/diag.Diagnostic).WithHint
+        - (*github.com/stackc/stackc/compiler/diag.Diagnostic).WithRelated
+        - (*github.com/stackc/stackc/compiler/diag.List).Add
+        - (*github.com/stackc/stackc/compiler/diag.List).Errorf
+        - (*github.com/stackc/stackc/compiler/diag.List).Warnf
     # Imports run one way: cmd, stdlib, runtime, compiler.
     depguard:
       rules:

@@ -24,6 +24,7 @@ type Env struct {
 	Types     *schema.Registry
 	// ExistsKinds are the arguments that the constraint exists can take.
 	ExistsKinds []string
+	Inspections []eval.Inspection
 	ReadFile    source.ReadFunc
 }
 
@@ -66,7 +67,8 @@ func Load(env Env, path string, settings *environment.Environment) (*Program, di
 	diags := lib.diags.Sorted()
 	lib.diags = nil
 	return &Program{library: lib, broken: diags.HasErrors(), program: eval.Program{
-		Top: top, Library: lib, Environment: settings, Functions: env.Functions, ExistsKinds: env.ExistsKinds,
+		Top: top, Library: lib, Environment: settings,
+		Functions: env.Functions, ExistsKinds: env.ExistsKinds, Inspections: env.Inspections,
 	}}, diags
 }
 

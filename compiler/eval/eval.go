@@ -17,6 +17,7 @@
 package eval
 
 import (
+	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/check"
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/environment"
@@ -71,7 +72,14 @@ type Program struct {
 	Functions   map[string]*function.Function
 	// ExistsKinds are the arguments that the constraint exists can take.
 	ExistsKinds []string
+	Inspections []Inspection
 }
+
+// Inspection looks for mistakes that no schema can describe, such as a broken
+// script. It is given the resources that exist, together, and then one at a time
+// a stand-in for each declaration that today's params leave without any. Their
+// Inputs hold unknowns, also where an error has been reported.
+type Inspection func(resources []*graph.Node) diag.List
 
 // Library finds what a template names outside itself.
 type Library interface {
@@ -103,12 +111,15 @@ func (p *Program) Expand(options Options) (*graph.Graph, diag.List) {
 	templates.add(p.Top, nil)
 	first := newEvaluator(&stack{Program: p, Options: options, templates: templates}, firstPass)
 	g := first.buildGraph()
+	inspected := map[*ast.Resource]bool{}
+	first.inspect(inspected)
 
 	// A generic pass may meet more templates, which join the list.
 	for i := 0; i < len(templates.all) && !first.exhausted; i++ {
 		generic := newEvaluator(&stack{Program: p, Options: Options{Mode: options.Mode}, templates: templates}, genericPass)
 		generic.reporter = first.reporter
 		generic.checkTemplate(templates.all[i])
+		generic.inspect(inspected)
 	}
 	if diags := first.diags.Sorted(); diags.HasErrors() {
 		return nil, diags

@@ -83,7 +83,7 @@ func (f Folder) Key(generate func() (string, error)) (string, error) {
 	if generate != nil {
 		// Runs on different stacks share the key, and must not each make one.
 		lock := flock.New(path + ".lock")
-		if err := errors.Join(f.create(), lock.Lock()); err != nil {
+		if err := errors.Join(f.Create(), lock.Lock()); err != nil {
 			return "", err
 		}
 		defer lock.Close() //nolint:errcheck // the lock ends with the process anyway
@@ -102,7 +102,8 @@ func (f Folder) Key(generate func() (string, error)) (string, error) {
 	return key, writeFile(path, key+"\n")
 }
 
-func (f Folder) create() error {
+// Create makes the folder, private to its user and ignored by git.
+func (f Folder) Create() error {
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
 		return err
 	}
@@ -193,7 +194,7 @@ func (w *folderWriter) previous() (Records, error) {
 		_, records, err := readDatabase(w.base + databaseSuffix)
 		return records, err
 	}
-	if err := w.folder.create(); err != nil {
+	if err := w.folder.Create(); err != nil {
 		return nil, err
 	}
 	if err := w.acquire(); err != nil {

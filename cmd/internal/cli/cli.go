@@ -1,0 +1,160 @@
+// Package cli is the stackc command line: it reads flags, wires the compiler to
+// the runtime and the drivers, and hands results to package show.
+//
+// Results go to standard output, and progress and problems to standard error.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/stackc/stackc/cmd/internal/show"
+	"github.com/stackc/stackc/compiler/diag"
+)
+
+// Process is what a run takes from the operating system.
+type Process struct {
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(name string) (value string, set bool)
+	// CatchInterrupts keeps Ctrl-C from ending the process, and delivers it instead.
+	CatchInterrupts func() <-chan os.Signal
+}
+
+// exitStatus is an error that has been reported already, or needs no words.
+type exitStatus int
+
+const (
+	failed     exitStatus = 1
+	wrongUsage exitStatus = 2
+	wouldAlter exitStatus = 3
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// usageError is a command line that makes no sense.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// command is one verb.
+type command struct {
+	name string
+	// operands is the usage after the name. Those in brackets are optional.
+	operands string
+	summary  string
+	example  string
+	// define declares the flags, and returns what runs once they are parsed.
+	define func(*pflag.FlagSet) action
+}
+
+type action func(app *app, operands []string) error
+
+// app is one run.
+type app struct {
+	Process
+	out, err show.Console
+}
+
+func (a *app) getenv(name string) string {
+	value, _ := a.Getenv(name)
+	return value
+}
+
+func commands() []command {
+	return []command{
+		validateCommand, renderCommand, portCommand,
+		planCommand, deployCommand, statusCommand, outputCommand, destroyCommand,
+		simCommand, versionCommand,
+	}
+}
+
+// Run carries out a command line and returns the exit status.
+func Run(p Process) int {
+	a := &app{Process: p}
+	a.out, a.err = show.NewConsole(p.Stdout, a.getenv), show.NewConsole(p.Stderr, a.getenv)
+	topic, err := a.dispatch(p.Args)
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	a.err.Error(err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		a.err.Printf("Run '%s --help' for its usage.\n", strings.TrimSpace("stackc "+topic))
+		return int(wrongUsage)
+	}
+	return int(failed)
+}
+
+// dispatch runs the command that args name, and returns its name.
+func (a *app) dispatch(args []string) (string, error) {
+	if len(args) == 0 {
+		printOverview(a.err)
+		return "", wrongUsage
+	}
+	name, args := args[0], args[1:]
+	switch name {
+	case "help", "--help", "-h":
+		if len(args) == 0 {
+			printOverview(a.out)
+			return "", nil
+		}
+		name, args = args[0], []string{"--help"}
+	case "--version":
+		name = versionCommand.name
+	}
+	all := commands()
+	if i := slices.IndexFunc(all, func(c command) bool { return c.name == name }); i >= 0 {
+		return name, all[i].run(a, args)
+	}
+	if strings.HasPrefix(name, "-") {
+		return "", usagef("the command comes first, before %s", name)
+	}
+	names := make([]string, len(all))
+	for i, c := range all {
+		names[i] = c.name
+	}
+	return "", usagef("there is no command %q; %s", name, diag.Suggest(name, names, "commands"))
+}
+
+func (c command) run(a *app, args []string) error {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SortFlags = false
+	act := c.define(flags)
+	err := flags.Parse(args)
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		return usagef("%v; %s", err, diag.Suggest("--"+unknown.GetSpecifiedName(), names, "flags"))
+	}
+	switch {
+	case errors.Is(err, pflag.ErrHelp):
+		c.printHelp(a.out, flags)
+		return nil
+	case err != nil:
+		return usageError{err}
+	}
+	if err := c.checkOperands(flags.Args()); err != nil {
+		return err
+	}
+	return act(a, flags.Args())
+}
+
+func (c command) checkOperands(given []string) error {
+	wanted := strings.Fields(c.operands)
+	switch {
+	case len(given) < len(wanted) && !strings.HasPrefix(wanted[len(given)], "["):
+		return usagef("%s needs %s", c.name, wanted[len(given)])
+	case len(given) > len(wanted) && !strings.Contains(c.operands, "..."):
+		// The operand itself may be a secret that has lost its -P.
+		return usagef("too many arguments: the usage is stackc %s %s [flags]", c.name, c.operands)
+	}
+	return nil
+}

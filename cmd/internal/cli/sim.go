@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/stdlib/cloud"
+	"github.com/stackc/stackc/stdlib/sim"
+)
+
+// demoBuildTime is long enough to see what waits for what.
+const demoBuildTime = 300 * time.Millisecond
+
+var dialects = []sim.Dialect{sim.OpenStack, sim.Rackspace}
+
+// simulator is the ordinary client, talking to a cloud inside this process.
+type simulator struct {
+	*cloud.Cloud
+	server  *sim.Cloud
+	dialect sim.Dialect
+}
+
+func startSimulator(dialect sim.Dialect, store state.Folder, changes bool, options cloud.Options) (connection, error) {
+	config := sim.Config{Dialect: dialect, Dir: filepath.Join(string(store), "cloud"), BuildTime: demoBuildTime}
+	if changes {
+		if err := store.Create(); err != nil {
+			return nil, err
+		}
+	} else if _, err := os.Stat(config.Dir); err != nil {
+		config.Dir = "" // a look at a cloud that was never used leaves nothing behind
+	}
+	server, err := sim.Start(config)
+	if err != nil {
+		return nil, err
+	}
+	options.CloudsYAML = server.CloudsYAML()
+	return &simulator{Cloud: cloud.New(options), server: server, dialect: dialect}, nil
+}
+
+// Target names the simulator by its kind, since its port differs in each run.
+func (s *simulator) Target(ctx context.Context) (driver.Target, error) {
+	target, err := s.Cloud.Target(ctx)
+	target.Cloud = "the " + string(s.dialect) + " simulator"
+	return target, err
+}
+
+func (s *simulator) Close() error { return s.server.Close() }
+
+// provide gives the simulator whatever a template expects its cloud to have.
+func (s *simulator) provide(requirements []graph.Requirement) error {
+	// A subnet or a port goes on the network that was provided last.
+	for _, r := range slices.SortedStableFunc(slices.Values(requirements), networksFirst) {
+		if err := s.server.Provide(r.Kind, r.Name.Text()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func networksFirst(a, b graph.Requirement) int {
+	rank := func(r graph.Requirement) (rank int) {
+		// What only a param names comes last, so a resource has said where it belongs.
+		if rank = 1 << 30; r.Node != nil {
+			rank = 2 * r.Node.Index
+		}
+		if r.Kind != "neutron.network" {
+			rank++
+		}
+		return rank
+	}
+	return rank(a) - rank(b)
+}
+
+var simCommand = command{
+	name:     "sim",
+	operands: "serve",
+	summary:  "Run the simulator on loopback, for benchmarks and other clients.",
+	example:  "stackc sim serve --clouds-file clouds.yaml --build-time 5s",
+	define: func(flags *pflag.FlagSet) action {
+		var config sim.Config
+		cloudsFile := flags.String("clouds-file", "", "write a clouds.yaml, whose cloud is sim, to `FILE` (default: standard output)")
+		flags.StringVar((*string)(&config.Dialect), "sim", string(sim.OpenStack), "imitate `KIND`: openstack or rackspace")
+		flags.DurationVar(&config.BuildTime, "build-time", demoBuildTime, "how long a server takes to build")
+		flags.DurationVar(&config.Latency, "latency", 0, "how long each request takes")
+		provide := flags.StringArray("provide", nil, "also have `KIND=NAME`, such as glance.image=debian")
+		return func(a *app, operands []string) error {
+			if operands[0] != "serve" || !slices.Contains(dialects, config.Dialect) {
+				return usagef("the usage is stackc sim serve [--sim=openstack|rackspace]")
+			}
+			server, err := sim.Start(config)
+			if err != nil {
+				return err
+			}
+			return errors.Join(a.serve(server, *provide, *cloudsFile), server.Close())
+		}
+	},
+}
+
+func (a *app) serve(server *sim.Cloud, provide []string, cloudsFile string) error {
+	interrupts := a.CatchInterrupts()
+	for _, pair := range provide {
+		kind, name, ok := strings.Cut(pair, "=")
+		if !ok {
+			return usagef("--provide takes KIND=NAME, such as glance.image=debian")
+		}
+		if err := server.Provide(kind, name); err != nil {
+			return err
+		}
+	}
+	if cloudsFile == "" {
+		a.out.Printf("%s", server.CloudsYAML())
+	} else if err := writeCloudsFile(cloudsFile, server.CloudsYAML()); err != nil {
+		return err
+	}
+	a.err.Printf("The simulator is at %s until Ctrl-C.\n", server.Credentials().AuthURL)
+	<-interrupts
+	return nil
+}
+
+// writeCloudsFile overwrites only a file of its own, and never one that holds
+// someone's real credentials.
+func writeCloudsFile(path, cloudsYAML string) error {
+	const header = "# Written by stackc sim serve.\n"
+	if present, _ := os.ReadFile(path); len(present) > 0 && !strings.HasPrefix(string(present), header) {
+		return usagef("%s is not the simulator's, and would be overwritten; name another file", path)
+	}
+	return os.WriteFile(path, []byte(header+cloudsYAML), 0o600)
+}

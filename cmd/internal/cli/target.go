@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/environment"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/stdlib/cloud"
+	"github.com/stackc/stackc/stdlib/sim"
+)
+
+const stateVariable = "STACKC_STATE"
+
+// targetFlags say which stack is meant, and where it lives.
+type targetFlags struct {
+	stack, state  string
+	cloud, region string
+	sim           string
+	debug         bool
+}
+
+func (f *targetFlags) define(flags *pflag.FlagSet) {
+	flags.StringVar(&f.stack, "stack", "", "the stack's `NAME` (default: FILE's, less its extension)")
+	flags.StringVar(&f.state, "state", "", "keep state in `DIR`; or set "+stateVariable+" (default: "+state.DefaultFolder+" beside FILE)")
+	flags.StringVar(&f.cloud, "os-cloud", "", "use the cloud `NAME` of clouds.yaml; or set OS_CLOUD, or source an openrc")
+	flags.StringVar(&f.region, "os-region-name", "", "use the region `NAME`; or set OS_REGION_NAME")
+	flags.StringVar(&f.sim, "sim", "", "use the built-in simulator, as `KIND`: openstack or rackspace")
+	flags.Lookup("sim").NoOptDefVal = string(sim.OpenStack)
+	flags.BoolVar(&f.debug, "debug", false, "log each request, without its secrets")
+}
+
+// target is one stack.
+type target struct {
+	*app
+	flags targetFlags
+	// name is empty until chooseStack if only a folder was given.
+	name string
+	// home is the folder of real stacks, and store that of this one.
+	home  string
+	store state.Folder
+}
+
+// locate finds the stack of the template or folder at path.
+func (a *app) locate(f targetFlags, path string, settings *environment.Environment) (*target, error) {
+	switch {
+	case f.sim != "" && !slices.Contains(dialects, sim.Dialect(f.sim)):
+		return nil, usagef("there is no simulator %q; use --sim=%s or --sim=%s", f.sim, sim.OpenStack, sim.Rackspace)
+	case f.sim != "" && f.cloud != "":
+		return nil, usagef("--sim and --os-cloud name two clouds; keep one")
+	}
+	f.cloud = cmp.Or(f.cloud, settings.Stack.Cloud)
+	t := &target{app: a, flags: f, name: cmp.Or(f.stack, settings.Stack.Name)}
+	dir := path
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		dir = filepath.Dir(path)
+		t.name = cmp.Or(t.name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	}
+	t.home = cmp.Or(f.state, settings.Stack.State, a.getenv(stateVariable), filepath.Join(dir, state.DefaultFolder))
+	if environment.IsURL(t.home) {
+		return nil, usagef("state can be kept only in a folder, not at a URL")
+	}
+	t.store = t.storeFor(sim.Dialect(f.sim))
+	if t.name == "" {
+		return t, nil
+	}
+	if err := state.CheckName(t.name); err != nil {
+		return nil, usagef("%v; choose another with --stack", err)
+	}
+	return t, nil
+}
+
+// storeFor keeps the stacks of each simulator apart, and all from real ones.
+func (t *target) storeFor(dialect sim.Dialect) state.Folder {
+	if dialect == "" {
+		return state.Folder(t.home)
+	}
+	return state.Folder(filepath.Join(t.home, "sim-"+string(dialect)))
+}
+
+// chooseStack makes sure that the stack has been deployed. If it was not named,
+// it is the only one in the store.
+func (t *target) chooseStack(ctx context.Context) error {
+	names, err := t.store.Stacks(ctx)
+	switch {
+	case err != nil:
+		return err
+	case t.name == "" && len(names) == 1:
+		t.name = names[0]
+	case t.name == "" && len(names) > 1:
+		return usagef("%s has several stacks (%s); name one with --stack or by its template", t.store, strings.Join(names, ", "))
+	case !slices.Contains(names, t.name):
+		return fmt.Errorf("there is no stack %sin %s; %s", strings.TrimLeft(t.name+" ", " "), t.store, t.whereElse(ctx, names))
+	}
+	return nil
+}
+
+// whereElse says what to do about a stack that is not among names.
+func (t *target) whereElse(ctx context.Context, names []string) string {
+	for _, dialect := range append([]sim.Dialect{""}, dialects...) {
+		others, _ := t.storeFor(dialect).Stacks(ctx) // only for a hint
+		switch {
+		case len(others) == 0 || t.name != "" && !slices.Contains(others, t.name):
+		case dialect == "":
+			return "for the one on a real cloud, leave out --sim"
+		default:
+			return fmt.Sprintf("for the one in the simulator, pass --sim=%s", dialect)
+		}
+	}
+	if len(names) > 0 {
+		return diag.Suggest(t.name, names, "stacks")
+	}
+	return "deploy it first, or say where its state is with --state"
+}
+
+// read returns the stack's state without locking it.
+func (t *target) read(ctx context.Context) (*state.Stack, error) {
+	return state.Read(ctx, t.store, t.name, t.getenv(state.KeyVariable))
+}
+
+// open locks the stack's state until it is closed.
+func (t *target) open(ctx context.Context) (*state.Stack, error) {
+	return state.Open(ctx, t.store, t.name, t.getenv(state.KeyVariable))
+}
+
+// connection is a cloud that must be closed.
+type connection interface {
+	driver.Cloud
+	io.Closer
+}
+
+type realCloud struct{ *cloud.Cloud }
+
+func (realCloud) Close() error { return nil }
+
+// connect returns the cloud, which logs in when it is first needed. With
+// changes, the caller means to alter it.
+func (t *target) connect(changes bool) (connection, error) {
+	options := cloud.Options{UserAgent: "stackc/" + version(), Region: t.flags.region}
+	if t.flags.debug {
+		options.Debug = t.Stderr
+	}
+	if t.flags.sim != "" {
+		return startSimulator(sim.Dialect(t.flags.sim), t.store, changes, options)
+	}
+	options.Name, options.Getenv = t.flags.cloud, t.getenv
+	return realCloud{cloud.New(options)}, nil
+}

@@ -1,0 +1,84 @@
+package show
+
+import (
+	"cmp"
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/runtime/survey"
+)
+
+// OutputMap returns outputs by name, with null for those that are not known.
+func OutputMap(outputs []state.Output, showSecrets bool) value.Value {
+	entries := make([]value.Entry, len(outputs))
+	for i, output := range outputs {
+		switch entries[i].Key = output.Name; {
+		case output.Value.HasUnknown():
+		case showSecrets:
+			entries[i].Value = output.Value
+		default:
+			entries[i].Value = output.Value.Masked()
+		}
+	}
+	return value.Map(entries...)
+}
+
+// Outputs writes a line of name = value for each output.
+func (c Console) Outputs(outputs []state.Output, showSecrets bool) {
+	table := tabwriter.NewWriter(c, 0, 0, 1, ' ', 0)
+	for i, v := range OutputMap(outputs, showSecrets).Items() {
+		text := string(v.JSON())
+		if outputs[i].Value.HasUnknown() {
+			text = "(not known: the last deploy did not get that far)"
+		}
+		fmt.Fprintf(table, "%s\t= %s\n", printable(outputs[i].Name), printable(text))
+	}
+	_ = table.Flush() // a failed write has nowhere to be reported
+}
+
+// Resource is one object of a stack, as status shows it.
+type Resource struct {
+	Address graph.Address `json:"address"`
+	Type    string        `json:"type"`
+	// Status is ready, busy, failed, gone, unconfirmed or obsolete.
+	Status string `json:"status"`
+	// Detail is the cloud's own word.
+	Detail string `json:"detail,omitempty"`
+	ID     string `json:"id,omitempty"`
+}
+
+// Resources describes what a survey found.
+func Resources(entries []survey.Entry) []Resource {
+	words := map[driver.Status]string{driver.Ready: "ready", driver.Busy: "busy", driver.Failed: "failed", driver.Gone: "gone"}
+	resources := make([]Resource, len(entries))
+	for i, e := range entries {
+		status := words[e.Seen.Status]
+		switch o := e.Object; {
+		case o.InDoubt():
+			status = "unconfirmed"
+		case o.Phase == state.Deposed && e.Seen.Status != driver.Gone:
+			status = "obsolete"
+		case o.Incomplete && e.Seen.Status == driver.Ready:
+			status = "failed"
+		}
+		resources[i] = Resource{e.Object.Address, e.Object.Type, status, e.Seen.Detail, e.Object.ID}
+	}
+	return resources
+}
+
+// Status writes resources as a table.
+func (c Console) Status(resources []Resource) {
+	table := tabwriter.NewWriter(c, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ADDRESS\tTYPE\tID\tSTATUS")
+	for _, r := range resources {
+		if r.Status != "ready" && r.Detail != "" {
+			r.Status += " (" + r.Detail + ")"
+		}
+		fmt.Fprintln(table, printable(fmt.Sprintf("%s\t%s\t%s\t%s", r.Address, r.Type, cmp.Or(r.ID, "-"), r.Status)))
+	}
+	_ = table.Flush() // a failed write has nowhere to be reported
+}

@@ -1,0 +1,35 @@
+package eval
+
+import (
+	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/graph"
+)
+
+// inspect runs the inspections on the resources of this pass. inspected holds
+// the declarations that the first pass has covered.
+func (e *evaluator) inspect(inspected map[*ast.Resource]bool) {
+	var certain []*graph.Node
+	run := func(resources ...*graph.Node) {
+		for _, inspection := range e.Inspections {
+			for _, d := range inspection(resources) {
+				e.add(d)
+			}
+		}
+	}
+	for _, r := range e.referents {
+		switch inst := r.instance; {
+		case inst == nil || inst.node.Kind != graph.Resource || e.exhausted:
+		case e.kind == genericPass && inspected[r.block.decl]:
+		case e.kind == genericPass || inst.isUncertain():
+			// It may never exist beside the others.
+			inspected[r.block.decl] = true
+			run(inst.node)
+		default:
+			inspected[r.block.decl] = true
+			certain = append(certain, inst.node)
+		}
+	}
+	if certain != nil {
+		run(certain...)
+	}
+}
