@@ -15,6 +15,9 @@ import (
 // taken for a slip rather than for a plug-in.
 const maxSlip = 2
 
+// chefPlugIn is the one well-known plug-in that has a name in Heat's own namespace.
+const chefPlugIn = "OS::Heat::ChefSolo"
+
 // findType returns a built-in type. A name that is not one is a mistake if it
 // looks like one, and otherwise a plug-in, which can only be passed over.
 func findType(types *schema.Registry, name string, at source.Range) (*schema.Type, *diag.Diagnostic) {
@@ -44,6 +47,6 @@ func findType(types *schema.Registry, name string, at source.Range) (*schema.Typ
 // with Heat, such as OS::Nova.
 func inHeatNamespace(name string, known []string) bool {
 	namespace := func(name string) string { return name[:max(0, strings.LastIndex(name, "::"))] }
-	return (strings.HasPrefix(name, "OS::") || strings.HasPrefix(name, "AWS::")) &&
+	return name != chefPlugIn && (strings.HasPrefix(name, "OS::") || strings.HasPrefix(name, "AWS::")) &&
 		slices.ContainsFunc(known, func(other string) bool { return namespace(other) == namespace(name) })
 }

@@ -22,7 +22,7 @@ const noLocal = math.MaxInt
 // builtins are the calls that the evaluator handles itself, because they read
 // names or files or leave arguments unevaluated.
 var builtins = map[string]*function.Function{
-	"get_attr":        signature("get_attr", "resource", "attribute", "[path...]"),
+	"get_attr":        signature("get_attr", "resource", "[attribute]", "[path...]"),
 	"get_resource":    signature("get_resource", "resource"),
 	"get_param":       signature("get_param", "name", "[path...]"),
 	"get_file":        signature("get_file", "path"),
@@ -32,6 +32,7 @@ var builtins = map[string]*function.Function{
 	"not":             signature("not", "condition"),
 	"yaql":            signature("yaql", "expression", "[data]"),
 	"resource_facade": signature("resource_facade", "part"),
+	"unsupported":     signature("unsupported", "what"),
 }
 
 // StackAttributes are the names that can follow the word stack.

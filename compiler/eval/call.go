@@ -6,7 +6,6 @@ import (
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/function"
-	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 )
 
@@ -23,9 +22,12 @@ func (e *evaluator) call(f frame, call *ast.Call) value.Value {
 	}
 	switch name := call.Name.Text; name {
 	case "get_attr":
+		if len(args) == 1 {
+			return e.allAttributes(e.eval(f, args[0]), args[0])
+		}
 		return e.follow(e.eval(f, args[0]), e.argumentSteps(f, args[1:]))
 	case "get_resource":
-		return e.follow(e.eval(f, args[0]), []step{{key: value.String(schema.ID), isName: true, at: call.At}})
+		return e.resourceID(e.eval(f, args[0]), call.At)
 	case "get_param":
 		paramName, _ := ast.ConstantText(args[0])
 		return e.follow(e.param(f.scope, paramName, call.At), e.argumentSteps(f, args[1:]))
@@ -49,6 +51,11 @@ func (e *evaluator) call(f frame, call *ast.Call) value.Value {
 		}
 		e.refuseDeploy(diag.Errorf(diag.NotDeployable, call.At, "stackc cannot evaluate this %s", name).
 			WithHint("say the same with other functions, or pass the value in as a param"))
+		return e.undecided(value.AnyKind)
+	case "unsupported":
+		what, _ := ast.ConstantText(args[0])
+		e.refuseDeploy(diag.Errorf(diag.NotDeployable, call.At, "stackc cannot evaluate %s", what).
+			WithHint("write it out, or pass the value in as a param"))
 		return e.undecided(value.AnyKind)
 	}
 	return e.apply(f, e.Functions[call.Name.Text], call, args)

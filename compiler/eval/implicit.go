@@ -21,6 +21,11 @@ func sameness(v value.Value) string {
 	return "=" + value.Str(v).Text()
 }
 
+// notYetCreated stands for the id of any resource. Heat draws implicit edges
+// before anything exists, when it cannot tell such ids apart, and a template may
+// rely on the order that results.
+const notYetCreated = "?"
+
 // waitKey selects the resources that a schema.Wait waits for.
 type waitKey struct {
 	typeName, path, value string
@@ -79,6 +84,9 @@ func (x *implicitEdges) add(node *graph.Node, wait schema.Wait) {
 		if wait.Theirs != "" {
 			node.Deps = append(node.Deps, x.edges(key)...)
 		}
+		if siblings.value = notYetCreated; wait.Theirs != "" && mine.Label() != "" {
+			node.Deps = append(node.Deps, x.edges(siblings)...)
+		}
 	}
 }
 
@@ -106,7 +114,7 @@ func (x *implicitEdges) edges(key waitKey) []graph.Edge {
 	}
 	if edges := x.targets[key]; len(edges) > maxDirectEdges {
 		join := x.addNode(&graph.Node{Kind: graph.Join, Deps: edges})
-		x.targets[key] = []graph.Edge{{To: join, Implicit: true, Optional: !key.siblings}}
+		x.targets[key] = []graph.Edge{{To: join, Implicit: true, Optional: !key.siblings || key.value == notYetCreated}}
 	}
 	return x.targets[key]
 }
@@ -126,6 +134,9 @@ func (x *implicitEdges) index(kind waitKey) {
 			siblings := anywhere
 			siblings.siblings, siblings.parent = true, target.Parent
 			x.targets[siblings] = append(x.targets[siblings], graph.Edge{To: target, Implicit: true})
+			if siblings.value = notYetCreated; strings.HasPrefix(key, "<") {
+				x.targets[siblings] = append(x.targets[siblings], graph.Edge{To: target, Implicit: true, Optional: true})
+			}
 		}
 	}
 }

@@ -77,7 +77,7 @@ func (e *evaluator) supplied(s *scope, decl *ast.Param, use source.Range) (envir
 	}
 	for _, values := range sources {
 		if given := values[name]; !given.Value.IsNull() {
-			if t == param.String {
+			if given.Value = given.For(string(t)); t == param.String {
 				given.Value = value.Str(given.Value)
 			}
 			return given, true

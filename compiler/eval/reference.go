@@ -101,6 +101,8 @@ func (e *evaluator) readResource(inst *instance, steps []step) value.Value {
 	switch {
 	case t.Role == schema.Constant && name == "value":
 		return e.follow(e.constant(inst, steps[0].at), steps[1:])
+	case inst.node.Kind == graph.Inert && name == schema.ID:
+		return e.follow(e.derivedID(inst.node.Address, inst.label(name)), steps[1:])
 	case inst.node.Kind == graph.Inert:
 		return value.Null
 	case e.kind == laterPass:
@@ -171,7 +173,7 @@ func (e *evaluator) readModule(inst *instance, steps []step) value.Value {
 		}
 	})
 	if v.IsNull() && name == schema.ID {
-		v = e.stackID(inst.inner, inst.label(name))
+		v = e.derivedID(inst.node.Address, inst.label(name))
 	}
 	return e.follow(v, steps[1:])
 }
@@ -229,7 +231,7 @@ func (e *evaluator) stackAttribute(s *scope, name string) value.Value {
 	label := s.address().Child("stack").Child(name).String()
 	switch {
 	case name == schema.ID:
-		return e.stackID(s, label)
+		return e.derivedID(s.address(), label)
 	case name == "project_id":
 		return knownIfSet(e.identity.ProjectID, "stack.project_id")
 	case e.identity.Name == "":
@@ -240,10 +242,12 @@ func (e *evaluator) stackAttribute(s *scope, name string) value.Value {
 	return value.String(strings.Join(append([]string{e.identity.Name}, parts...), "-"))
 }
 
-func (e *evaluator) stackID(s *scope, label string) value.Value {
+// derivedID returns the id of the stack, or of something in it that has no object
+// in the cloud.
+func (e *evaluator) derivedID(of graph.Address, label string) value.Value {
 	id := e.identity.ID
-	if id != "" && s.owner != nil {
-		id = uuid.NewSHA1(uuid.Nil, []byte(id+s.address().String())).String()
+	if id != "" && !of.IsRoot() {
+		id = uuid.NewSHA1(uuid.Nil, []byte(id+of.String())).String()
 	}
 	return knownIfSet(id, label)
 }

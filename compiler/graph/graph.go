@@ -84,8 +84,8 @@ type Edge struct {
 	Range source.Range
 	// Implicit is set if the edge comes from the node's type.
 	Implicit bool
-	// Optional marks an implicit edge that Heat does not have, because it crosses
-	// the border of a group or a module. It gives way rather than close a cycle.
+	// Optional marks an implicit edge that crosses the border of a group or a
+	// module, or that is only a precaution. It gives way rather than close a cycle.
 	Optional bool
 }
 

@@ -18,8 +18,8 @@ const (
 	DefaultIndexVar = "%index%"
 )
 
-// isGroup reports whether a resource lowers to a group. A ResourceGroup whose
-// definition is computed stays a resource of a type that is only checked.
+// isGroup reports whether a resource lowers to a group. One whose definition
+// is computed has no member type to give a group.
 func (l *lowerer) isGroup(s *symbol) bool {
 	written, _ := s.Value.Get(l.version.spell("type")).Text()
 	return written == groupType && !l.isCall(s.Value.Get(l.version.spell("properties"))) && !l.isCall(l.memberDefinition(s))

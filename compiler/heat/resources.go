@@ -84,8 +84,13 @@ func (l *lowerer) missingType(s *symbol, what string, reported bool) {
 func (l *lowerer) setType(r *ast.Resource, n *yamldoc.Node) {
 	written, ok := n.Text()
 	r.Type, r.IsModule = name(written, n.At), NamesTemplate(written)
-	if !ok {
+	switch {
+	case !ok:
 		r.ComputedType = &ast.Paren{Pos: pos(n.At), Inner: l.expr(n)}
+	case written == groupType && r.Kind == ast.Group:
+		r.ComputedType = &ast.Paren{Pos: pos(n.At), Inner: unsupported(n.At, "a group as the direct member of a group")}
+	case written == groupType:
+		r.ComputedType = &ast.Paren{Pos: pos(n.At), Inner: unsupported(n.At, "a group whose resource_def is computed")}
 	}
 }
 

@@ -221,18 +221,23 @@ func (c *conformer) absent(fields Properties, spelled map[string]string) []value
 func (c *conformer) choose(choices []Choice, given value.Value, spelled map[string]string) {
 	for _, choice := range choices {
 		var set []string
-		maybeSet := false
+		maybeSet, isEmpty := false, false
 		for _, path := range choice.Of {
 			written, misspelt := spelled[path]
 			found := Select(given, path)
 			maybeSet = maybeSet || len(found) > 0 || misspelt && written == ""
+			isEmpty = isEmpty || given.Get(path).Kind() == value.StringKind
 			if slices.ContainsFunc(found, isCertainlySet) {
 				set = append(set, path)
 			}
 		}
 		switch {
 		case choice.AtLeastOne && !maybeSet:
-			c.report(diag.MissingProperty, "give one of them a value", "%s needs %s", c.owner(), strings.Join(choice.Of, " or "))
+			problem := c.report(diag.MissingProperty, "give one of them a value", "%s needs %s", c.owner(), strings.Join(choice.Of, " or "))
+			if isEmpty {
+				// Heat's own check takes "" for a value, and leaves it to the cloud to refuse.
+				problem.Code = diag.NotDeployable
+			}
 		case choice.AtMostOne && len(set) > 1:
 			c.report(diag.BadValue, "keep only one of them", "%s cannot have both %s and %s", c.owner(), set[0], set[1])
 		}
