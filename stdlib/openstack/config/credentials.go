@@ -140,14 +140,14 @@ func (c *Config) scope(login *Credentials) {
 // Where only one of them is given, the two most often share it.
 func (c *Config) domain(own, other string) (id, name string) {
 	for _, prefix := range []string{own + "_", "", "default_", other + "_"} {
-		if id := c.Get(prefix+"domain_id", prefix+"domain").Text; id != "" {
+		if id := c.Get(prefix + "domain_id").Text; id != "" {
 			return id, ""
 		}
 		if name := c.Get(prefix + "domain_name").Text; name != "" {
 			return "", name
 		}
 	}
-	return "default", ""
+	return cmp.Or(c.Get("default_domain").Text, "default"), ""
 }
 
 func (c *Config) require(setting Setting) error {

@@ -64,17 +64,20 @@ func (g *gate) admit() {
 	}
 }
 
-// leave ends a request that was sent at that time. If the cloud pushed back,
-// nothing more is let in for the length of pause.
-func (g *gate) leave(sent time.Time, pushedBack bool, pause time.Duration) {
+// leave ends an attempt, and lets nothing more in for the length of pause.
+func (g *gate) leave(a *attempt, pause time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	now := time.Now()
 	switch {
-	case !pushedBack:
+	case !a.pushedBack():
 		g.limit, g.servedAt = min(maxInFlight, g.limit+1/g.limit), now
-	case !sent.Before(g.cutAt):
+	case a.sent.Before(g.cutAt):
+	case a.throttled:
 		g.limit, g.cutAt = max(1, min(g.limit, float64(g.inFlight))/2), now
+	default:
+		// An error may have nothing to do with load, so a lone one costs little.
+		g.limit, g.cutAt = max(1, g.limit/2), now
 	}
 	if until := now.Add(pause); pause > 0 && until.After(g.closedUntil) {
 		g.closedUntil = until

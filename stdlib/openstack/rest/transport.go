@@ -114,7 +114,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		if a.throttled && again {
 			pause, delay = delay, 0
 		}
-		r.gate.leave(a.sent, a.pushedBack(), pause)
+		r.gate.leave(a, pause)
 		t.record(call, request, a)
 		switch {
 		case !a.pushedBack():

@@ -1,0 +1,23 @@
+//go:build cloud
+
+package cloud_test
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stackc/stackc/stdlib/cloud"
+)
+
+func TestContractOnRealCloud(t *testing.T) {
+	name := os.Getenv("STACKC_TEST_CLOUD")
+	if name == "" {
+		t.Fatal("set STACKC_TEST_CLOUD to the entry of clouds.yaml to test against")
+	}
+	openStackContract(t, func(t *testing.T) *run {
+		r := newRun(t, cloud.Options{Name: name, Getenv: os.Getenv}, 300*time.Millisecond)
+		r.mayLackRoom = true
+		return r
+	})
+}
