@@ -78,7 +78,7 @@ func (l *library) module(path string, at source.Range) (*check.Module, *diag.Dia
 	if bad, ok := errors.AsType[*source.EncodingError](err); ok {
 		return nil, diag.Errorf(diag.Encoding, bad.At, "this is not UTF-8 text").WithHint("save the file as UTF-8")
 	}
-	parse := heat.Lower
+	parse := func(file *source.File) (*ast.File, diag.List) { return heat.LowerIn(l.settings, file) }
 	if strings.EqualFold(filepath.Ext(path), Extension) {
 		parse = syntax.Parse
 	}

@@ -36,10 +36,10 @@ func TestMerging(t *testing.T) {
 parameter_merge_strategies: {default: merge, last: overwrite, deep: deep_merge}
 parameters: {last: a, text: a, csv: a, list: [a], n: 1, map: {a: [1], b: 1}, deep: {a: [1], n: 1}, kept: a}
 `, `
-parameters: {last: b, text: b, csv: "b,c", list: [b], n: 2, map: '{"a": [2]}', deep: {a: [2], n: 2}, kept: null}
+parameters: {last: b, text: b, csv: "b,c", list: [b, null], n: 2, map: '{"a": [2]}', deep: {a: [2], n: 2}, kept: null}
 `)
 	for _, c := range [][3]string{
-		{"last", "string", `"b"`}, {"text", "string", `"ab"`}, {"csv", "list", `["a","b","c"]`}, {"list", "list", `["a","b"]`},
+		{"last", "string", `"b"`}, {"text", "string", `"ab"`}, {"csv", "list", `["a","b","c"]`}, {"list", "list", `["a","b","None"]`},
 		{"n", "number", `3`}, {"map", "json", `{"a":[2],"b":1}`}, {"deep", "json", `{"a":[1,2],"n":2}`}, {"kept", "string", `"a"`},
 	} {
 		if got := string(e.Parameters[c[0]].For(c[1]).JSON()); got != c[2] {

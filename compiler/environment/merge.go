@@ -21,10 +21,23 @@ type Given struct {
 	deep  bool
 }
 
-// For returns the value for a param of the named type. It differs from Value
-// only where files are merged and give a list or JSON as text, which is then
-// read before it is merged.
+// For returns the value for a param of the named type. A list or JSON that merged
+// files give as text is read before it is merged, and a null in a list becomes
+// the text None, as in Heat.
 func (g Given) For(paramType string) value.Value {
+	v := g.merged(paramType)
+	if paramType != "list" {
+		return v
+	}
+	return v.MapItems(func(item value.Value) value.Value {
+		if item.IsNull() {
+			return value.Str(item)
+		}
+		return item
+	})
+}
+
+func (g Given) merged(paramType string) value.Value {
 	if len(g.parts) < 2 {
 		return g.Value
 	}

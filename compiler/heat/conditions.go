@@ -2,6 +2,7 @@ package heat
 
 import (
 	"math"
+	"slices"
 
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/value"
@@ -27,8 +28,10 @@ func (l *lowerer) condition(n *yamldoc.Node) ast.Expr {
 		if s := l.find(l.conditions, n); s != nil {
 			return l.use(s, n.At)
 		}
-	case kind == boolKind, l.isCall(n) && l.wholeParam(n) == nil, kind == anyKind:
+	case l.isCall(n) && slices.Contains([]string{"not", "and", "or", "Fn::Not", "Fn::And", "Fn::Or"}, n.Fields[0].Key):
 		return l.expr(n)
+	case kind == boolKind, l.isCall(n) && l.wholeParam(n) == nil, kind == anyKind:
+		return revealed(l.expr(n))
 	case l.isCall(n):
 		l.errorf(n.At, "a condition must be true or false, and this parameter is %s", kind).
 			WithHint("make it a boolean, or compare it with equals")
@@ -36,6 +39,15 @@ func (l *lowerer) condition(n *yamldoc.Node) ast.Expr {
 		l.errorf(n.At, "a condition must be true, false, the name of a condition or a condition function, not %s", kind)
 	}
 	return bad(n.At)
+}
+
+// revealed lets the outcome of a test be shown. In Heat a hidden parameter may
+// decide what exists, as when a password is compared with "".
+func revealed(test ast.Expr) ast.Expr {
+	if _, isConstant := test.(*ast.Literal); isConstant {
+		return test
+	}
+	return call("public", test.Range(), test)
 }
 
 // logic lowers the functions that take or make a condition.

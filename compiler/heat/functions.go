@@ -136,7 +136,7 @@ func (l *lowerer) getFile(c invocation) ast.Expr {
 	if !ok {
 		return nil
 	}
-	return c.call(c.name, text(strings.TrimPrefix(file, "file://"), c.arg.At))
+	return c.call("template_json", c.call(c.name, text(strings.TrimPrefix(file, "file://"), c.arg.At)))
 }
 
 func (l *lowerer) replace(c invocation, function string, template, params *yamldoc.Node) ast.Expr {

@@ -22,7 +22,7 @@ const (
 // is computed has no member type to give a group.
 func (l *lowerer) isGroup(s *symbol) bool {
 	written, _ := s.Value.Get(l.version.spell("type")).Text()
-	return written == groupType && !l.isCall(s.Value.Get(l.version.spell("properties"))) && !l.isCall(l.memberDefinition(s))
+	return l.resolve(written, s.Key) == groupType && !l.isCall(s.Value.Get(l.version.spell("properties"))) && !l.isCall(l.memberDefinition(s))
 }
 
 func (l *lowerer) memberDefinition(s *symbol) *yamldoc.Node {

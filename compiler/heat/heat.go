@@ -10,6 +10,7 @@ package heat
 import (
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/environment"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/compiler/yamldoc"
@@ -17,8 +18,12 @@ import (
 
 // Lower reads a Heat template. The tree is never nil, and holds what could be
 // made out in spite of any errors.
-func Lower(file *source.File) (*ast.File, diag.List) {
-	l := &lowerer{file: &ast.File{Source: file}, taken: map[string]bool{}, tables: map[string]string{}}
+func Lower(file *source.File) (*ast.File, diag.List) { return LowerIn(nil, file) }
+
+// LowerIn is Lower under an environment, whose registry may give another name to
+// a server or a group, or put something else in the place of one.
+func LowerIn(settings *environment.Environment, file *source.File) (*ast.File, diag.List) {
+	l := &lowerer{file: &ast.File{Source: file}, settings: settings.Inside(file.Path), taken: map[string]bool{}, tables: map[string]string{}}
 	l.shape = yamldoc.Shape{Code: diag.BadTemplate, Problems: &l.problems}
 	var document *yamldoc.Document
 	if document, l.problems = yamldoc.ParseTemplate(file); document != nil && l.readVersion(document.Root) {
@@ -34,6 +39,7 @@ type lowerer struct {
 	problems diag.List
 	shape    yamldoc.Shape
 	version  version
+	settings *environment.Environment
 
 	// Heat keeps each of these in a namespace of its own.
 	params, resources, conditions, mappings namespace

@@ -55,7 +55,7 @@ func TestExpressions(t *testing.T) {
 		{"2013-05-23", "{get_attr: [g, a, b]}", `get(g.a, ["b"], null)`},
 		{"2013-05-23", "{Fn::Replace: [{a: {Ref: r}}, {Ref: p}]}", `str_replace(param.p, { a = r.id })`},
 		{"2015-04-30", "{str_split: [a, b]}", `{ str_split = ["a", "b"] }`},
-		{"wallaby", "[{if: [{not: {equals: [1, 2]}}, a]}]", `[!equals(1, 2) ? "a" : omit]`},
+		{"wallaby", "[{if: [{not: {equals: [1, 2]}}, a]}]", `[!public(equals(1, 2)) ? "a" : omit]`},
 		{"wallaby", "{if: [false, a]}", `false ? "a" : null`},
 		{"rocky", "{list_concat: {get_attr: [g, a]}}", `flatten(g.a)`},
 		{"rocky", `{yaql: {expression: "$.data.m.containsKey('a')", data: {m: {get_param: j}}}}`, `contains("a", keys(param.j))`},

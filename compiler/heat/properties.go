@@ -10,7 +10,11 @@ import (
 func (l *lowerer) addProperties(body *ast.Body, n *yamldoc.Node) {
 	whole := l.expr(n)
 	properties, ok := spread(whole)
-	if _, reported := whole.(*ast.Bad); !ok && !reported {
+	switch _, reported := whole.(*ast.Bad); {
+	case reported:
+	case !l.inMember && (!ok || n.Get("map_merge") != nil && l.isCall(n)):
+		l.errorf(n.At, "properties must be a map, or an if that chooses between maps").WithHint("name each property, and compute its value")
+	case !ok:
 		// No property can stand for it, and the resource must not deploy without it.
 		l.alsoWaitsFor = append(l.alsoWaitsFor, unsupported(n.At, "properties whose names are computed"))
 	}

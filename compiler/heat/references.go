@@ -60,16 +60,21 @@ func (l *lowerer) readParam(n *yamldoc.Node, at source.Range) ast.Expr {
 		return pseudo
 	}
 	before := len(l.problems)
-	if l.find(l.params, n) != nil {
-		return &ast.Path{Pos: pos(at), Root: ident("param", at), Steps: []ast.Step{{Pos: pos(n.At), Name: key}}}
+	if l.find(l.params, n) == nil {
+		return l.missing(before, l.inMember || l.inOutput, at)
 	}
-	if len(l.problems) > before && (l.inMember || l.inOutput) {
-		// Heat creates such a stack, with null in that place.
-		l.problems[before].Severity = diag.Warning
-		l.problems[before].Message += ", so this is null"
-		return literal(value.Null, at)
+	return &ast.Path{Pos: pos(at), Root: ident("param", at), Steps: []ast.Step{{Pos: pos(n.At), Name: key}}}
+}
+
+// missing stands for a name that was not found, for which any error is at position
+// problem. Where Heat creates the stack all the same, that becomes a warning.
+func (l *lowerer) missing(problem int, tolerated bool, at source.Range) ast.Expr {
+	if !tolerated || problem == len(l.problems) {
+		return bad(at)
 	}
-	return bad(at)
+	l.problems[problem].Severity = diag.Warning
+	l.problems[problem].Message += ", so this is null"
+	return literal(value.Null, at)
 }
 
 func (l *lowerer) ref(c invocation) ast.Expr {
@@ -110,6 +115,9 @@ func (l *lowerer) withResource(n *yamldoc.Node, use func(*symbol, *ast.Ident) as
 func (l *lowerer) getResource(c invocation) ast.Expr {
 	if c.arg.Kind() != stringKind && !l.isCall(c.arg) {
 		return nil
+	}
+	if before := len(l.problems); l.inOutput && !l.isCall(c.arg) && l.find(l.resources, c.arg) == nil {
+		return l.missing(before, true, c.at)
 	}
 	return l.withResource(c.arg, func(s *symbol, r *ast.Ident) ast.Expr {
 		if l.isGroup(s) {

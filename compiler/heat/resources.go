@@ -27,6 +27,11 @@ func (l *lowerer) typeNode(s *symbol) *yamldoc.Node {
 	return n
 }
 
+func (l *lowerer) resolve(typeName, resource string) string {
+	target, _ := l.settings.Resolve(typeName, []string{resource})
+	return target
+}
+
 // NamesTemplate reports whether a type is the path or the URL of a nested template.
 func NamesTemplate(typeName string) bool {
 	return strings.Contains(typeName, "://") || slices.ContainsFunc([]string{".yaml", ".template", ".kdsl"},
@@ -52,7 +57,7 @@ func (l *lowerer) resource(s *symbol) {
 	if r.Kind == ast.Group {
 		addGroupDefaults(r)
 	}
-	spellOutUserDataFormat(r)
+	l.spellOutUserDataFormat(r)
 	l.add(r)
 }
 
@@ -84,12 +89,12 @@ func (l *lowerer) missingType(s *symbol, what string, reported bool) {
 func (l *lowerer) setType(r *ast.Resource, n *yamldoc.Node) {
 	written, ok := n.Text()
 	r.Type, r.IsModule = name(written, n.At), NamesTemplate(written)
-	switch {
+	switch isGroup := l.resolve(written, r.Name.Text) == groupType; {
 	case !ok:
 		r.ComputedType = &ast.Paren{Pos: pos(n.At), Inner: l.expr(n)}
-	case written == groupType && r.Kind == ast.Group:
+	case isGroup && r.Kind == ast.Group:
 		r.ComputedType = &ast.Paren{Pos: pos(n.At), Inner: unsupported(n.At, "a group as the direct member of a group")}
-	case written == groupType:
+	case isGroup:
 		r.ComputedType = &ast.Paren{Pos: pos(n.At), Inner: unsupported(n.At, "a group whose resource_def is computed")}
 	}
 }
@@ -207,9 +212,9 @@ func implied(r *ast.Resource, settingName string, v ast.Expr) *ast.Attribute {
 
 // spellOutUserDataFormat keeps Heat's default, which wraps the user data, where
 // KDSL's is to send it as it is.
-func spellOutUserDataFormat(r *ast.Resource) {
+func (l *lowerer) spellOutUserDataFormat(r *ast.Resource) {
 	userData := r.Body.Attribute("user_data")
-	if r.Type.Text != serverType || userData == nil || r.Body.Attribute("user_data_format") != nil {
+	if l.resolve(r.Type.Text, r.Name.Text) != serverType || userData == nil || r.Body.Attribute("user_data_format") != nil {
 		return
 	}
 	at := userData.Name.At

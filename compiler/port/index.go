@@ -62,12 +62,19 @@ func (p *porter) eachText(t *template, params map[string]*ast.Param, c carriers,
 		// A description may ask for the variable where the default lacks it.
 		visit(params[name].At.Text())
 	}
-	if get, ok := e.(*ast.Call); ok && get.Name.Text == "get_file" {
-		target, _ := ast.ConstantText(get.Args[0].Value)
-		data, _ := p.result.ReadFile(filepath.Join(filepath.Dir(p.result.Files[t.slot].Path), target)) // a URL has none
-		visit(string(data))
-	}
+	visit(p.fileText(t, e))
 	ast.EachChild(e, func(child ast.Expr) { p.eachText(t, params, c, child, visit) })
+}
+
+// fileText returns what e reads if it is a get_file, and otherwise "".
+func (p *porter) fileText(t *template, e ast.Expr) string {
+	get, ok := e.(*ast.Call)
+	if !ok || get.Name.Text != "get_file" {
+		return ""
+	}
+	target, _ := ast.ConstantText(get.Args[0].Value)
+	data, _ := p.result.ReadFile(filepath.Join(filepath.Dir(p.result.Files[t.slot].Path), target)) // a URL has none
+	return string(data)
 }
 
 func paramsOf(file *ast.File) map[string]*ast.Param {
@@ -100,17 +107,17 @@ func indexVar(body *ast.Body) (variable string) {
 
 // useIndex writes a group's index variable as index, and drops @index_var unless
 // the variable may still turn up.
-func (d *tidier) useIndex(t *template, group *ast.Resource, c carriers) {
+func (d *tidier) useIndex(group *ast.Resource, c carriers) {
 	variable := indexVar(&group.Body)
 	if variable == "" {
 		return
 	}
 	// The default variable, left for a group further in, is an error without @index_var.
 	holdsVariable := func(s string) bool { return strings.Contains(s, variable) || strings.Contains(s, heat.DefaultIndexVar) }
-	needed, readsOthers := false, t != d.templates[0]
+	needed, readsOthers := false, d.template != d.templates[0]
 	for _, property := range properties(&group.Body) {
 		property.Value = withIndex(property.Value, variable)
-		d.eachText(t, d.params, c, withoutReplaced(property.Value, variable), func(s string) { needed = needed || holdsVariable(s) })
+		d.eachText(d.template, d.params, c, withoutReplaced(property.Value, variable), func(s string) { needed = needed || holdsVariable(s) })
 		readsOthers = readsOthers || contains(property.Value, func(e ast.Expr) bool {
 			name, ok := e.(*ast.Ident)
 			return ok && d.resources[name.Name] != nil

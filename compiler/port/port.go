@@ -60,7 +60,7 @@ func Port(env compiler.Env, path string, environments []string, params map[strin
 	if problems.HasErrors() {
 		return Result{}, problems.Sorted()
 	}
-	p := &porter{env: env, original: original, layout: newLayout(path)}
+	p := &porter{env: env, original: original, layout: newLayout(path), secretArguments: secretArguments(original.graph)}
 	p.addTemplate(path)
 	for _, file := range environments {
 		p.addEnvironment(file)
@@ -80,9 +80,10 @@ func Port(env compiler.Env, path string, environments []string, params map[strin
 }
 
 type porter struct {
-	env      compiler.Env
-	original compiled
-	layout   *layout
+	env             compiler.Env
+	original        compiled
+	layout          *layout
+	secretArguments map[string]bool
 
 	templates []*template
 	result    Result
@@ -140,7 +141,7 @@ func (p *porter) parse(t *template) diag.List {
 	if filepath.Ext(t.from) == compiler.Extension {
 		t.tree, problems = syntax.Parse(file)
 	} else {
-		t.tree, problems = heat.Lower(file)
+		t.tree, problems = heat.LowerIn(p.original.settings, file)
 		t.document, _ = yamldoc.ParseTemplate(file) // Lower has reported its problems
 	}
 	return problems

@@ -5,6 +5,9 @@ import (
 	"strings"
 
 	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/check"
+	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/heat"
 	"github.com/stackc/stackc/compiler/param"
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
@@ -13,12 +16,13 @@ import (
 // tidier rewrites one template's expressions into shorter ones that mean the same.
 type tidier struct {
 	*porter
+	template  *template
 	params    map[string]*ast.Param
 	resources map[string]*ast.Resource
 }
 
 func (p *porter) tidy(t *template, carriers carriers) {
-	d := &tidier{porter: p, params: paramsOf(t.tree), resources: map[string]*ast.Resource{}}
+	d := &tidier{porter: p, template: t, params: paramsOf(t.tree), resources: map[string]*ast.Resource{}}
 	for _, decl := range t.tree.Decls {
 		if r, ok := decl.(*ast.Resource); ok {
 			d.resources[r.Name.Text] = r
@@ -26,7 +30,7 @@ func (p *porter) tidy(t *template, carriers carriers) {
 	}
 	for _, decl := range t.tree.Decls {
 		if r, ok := decl.(*ast.Resource); ok && r.Kind == ast.Group {
-			d.useIndex(t, r, carriers)
+			d.useIndex(r, carriers)
 		}
 		trimDescription(decl)
 	}
@@ -67,6 +71,14 @@ func (d *tidier) expr(e ast.Expr) ast.Expr {
 	case *ast.Call:
 		var shorter ast.Expr
 		switch e.Name.Text {
+		case "public":
+			if !contains(e, d.mayBeSecret) {
+				shorter = e.Args[0].Value
+			}
+		case "template_json":
+			if heat.Classify(d.fileText(d.template, e.Args[0].Value)) != heat.Template {
+				shorter = e.Args[0].Value
+			}
 		case "equals":
 			shorter = d.comparison(e)
 		case "list_join":
@@ -79,6 +91,24 @@ func (d *tidier) expr(e ast.Expr) ast.Expr {
 		}
 	}
 	return e
+}
+
+// mayBeSecret reports whether e is a param that is hidden, or to which the stack
+// gives a secret.
+func (d *tidier) mayBeSecret(e ast.Expr) bool {
+	name, ok := pathFrom("param", e)
+	return ok && d.params[name] != nil && (check.Flag(d.params[name], "hidden") || d.secretArguments[name])
+}
+
+// secretArguments returns the names under which any module is given a secret.
+func secretArguments(g *graph.Graph) map[string]bool {
+	names := map[string]bool{}
+	for _, node := range g.Nodes {
+		for name, v := range node.Written.All() {
+			names[name] = names[name] || node.Kind == graph.Module && v.HasSecret()
+		}
+	}
+	return names
 }
 
 func negate(not *ast.Unary) ast.Expr {

@@ -37,6 +37,10 @@ func conversionFunctions() []*function.Function {
 			Params: aValue, Result: stringKind, SeesUnknowns: true, SeesSecrets: true, Run: written((*builder).addYAML),
 		},
 		{
+			Name: "template_json", Summary: "Rewrites a Heat template as JSON, as Heat's get_file does, and keeps any other text.",
+			Params: aText, Result: stringKind, SeesUnknowns: true, SeesSecrets: true, Run: templateJSON,
+		},
+		{
 			Name: "from_json", Summary: "Reads a value from JSON.",
 			Params: aText, Result: anyKind,
 			Run: func(call function.Call) (value.Value, error) { return parseJSON(0, call.Args[0]) },

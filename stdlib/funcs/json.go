@@ -12,6 +12,10 @@ import (
 // addJSON adds v as Heat writes JSON: in ASCII, with sorted keys and a space
 // after each comma and colon.
 func (b *builder) addJSON(v value.Value) {
+	b.addOrderedJSON(v, func(m value.Value) []string { return slices.Sorted(slices.Values(m.Keys())) })
+}
+
+func (b *builder) addOrderedJSON(v value.Value, keys func(value.Value) []string) {
 	defer b.hideIf(v.IsSecret() && v.Kind() != stringKind)()
 	switch {
 	case b.isFull():
@@ -23,15 +27,15 @@ func (b *builder) addJSON(v value.Value) {
 		b.write("[")
 		for i, item := range v.Items() {
 			b.separate(i, ", ")
-			b.addJSON(item)
+			b.addOrderedJSON(item, keys)
 		}
 		b.write("]")
 	case v.Kind() == mapKind:
 		b.write("{")
-		for i, key := range slices.Sorted(slices.Values(v.Keys())) {
+		for i, key := range keys(v) {
 			b.separate(i, ", ")
 			b.write(`"` + escapeJSON(key) + `": `)
-			b.addJSON(v.Get(key))
+			b.addOrderedJSON(v.Get(key), keys)
 		}
 		b.write("}")
 	default:
