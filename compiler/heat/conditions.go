@@ -12,7 +12,8 @@ import (
 func (l *lowerer) namedCondition(s *symbol) {
 	let := &ast.Let{Pos: pos(s.At()), Name: s.declared(), Value: bad(s.Value.At)}
 	if s.Value.Kind() == stringKind {
-		l.errorf(s.Value.At, "the condition %q must be true, false or a function, not a string", s.Key)
+		l.errorf(s.Value.At, "the condition %q must be true, false or a function, not a string", s.Key).
+			WithHint("to repeat another condition, write {and: [NAME, true]}")
 	} else {
 		let.Value = l.condition(s.Value)
 	}
@@ -36,7 +37,8 @@ func (l *lowerer) condition(n *yamldoc.Node) ast.Expr {
 		l.errorf(n.At, "a condition must be true or false, and this parameter is %s", kind).
 			WithHint("make it a boolean, or compare it with equals")
 	default:
-		l.errorf(n.At, "a condition must be true, false, the name of a condition or a condition function, not %s", kind)
+		l.errorf(n.At, "a condition must be true, false, the name of a condition or a condition function, not %s", kind).
+			WithHint("compare values with equals")
 	}
 	return bad(n.At)
 }

@@ -112,7 +112,8 @@ func (l *lowerer) remembersRemoved(mode *yamldoc.Node) ast.Expr {
 	}
 	written, _ := mode.Text()
 	if written != "append" && written != "update" {
-		l.errorf(mode.At, "removal_policies_mode must be append or update, not %s", mode.Value())
+		l.errorf(mode.At, "removal_policies_mode must be append or update, not %s", mode.Value()).
+			WithHint("append remembers removed members, and update forgets them")
 	}
 	return literal(value.Bool(written != "update"), mode.At)
 }
@@ -163,7 +164,8 @@ func (l *lowerer) groupAttribute(group *ast.Ident, keys []ast.Expr, at source.Ra
 	case attribute == "refs_map":
 		return l.byMember(group, at, id)
 	case attribute == "attributes" && (wholePath || len(rest) == 0):
-		l.errorf(first.Range(), "attributes needs the name of an attribute after it, and version %s or later", juno)
+		l.errorf(first.Range(), "attributes needs the name of an attribute after it, and version %s or later", juno).
+			WithHint("write [GROUP, attributes, ATTRIBUTE]")
 		return bad(at)
 	case attribute == "attributes":
 		return l.byMember(group, at, rest...)

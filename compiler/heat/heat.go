@@ -125,7 +125,7 @@ func (l *lowerer) output(field yamldoc.Field) {
 	}
 	if output.Body.Attribute("value") == nil {
 		if sound {
-			l.errorf(field.KeyAt, "%s has no %s", what, l.version.spell("value"))
+			l.errorf(field.KeyAt, "%s has no %s", what, l.version.spell("value")).WithHint("add one, or remove the output")
 		}
 		output.Body.Items = append(output.Body.Items, attribute("value", field, bad(field.KeyAt)))
 	}

@@ -87,7 +87,8 @@ func (l *lowerer) find(names namespace, n *yamldoc.Node) *symbol {
 	s := names.symbols[key]
 	switch {
 	case !ok:
-		l.errorf(n.At, "the name of a %s must be a string, not %s", names.noun, n.Kind())
+		l.errorf(n.At, "the name of a %s must be a string, not %s", names.noun, n.Kind()).
+			WithHint("write the name, in quotes if it looks like a number or a bool")
 		return nil
 	case s == nil && !l.file.Incomplete:
 		code := diag.UnknownName

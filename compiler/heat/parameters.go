@@ -101,7 +101,7 @@ func (l *lowerer) paramItems(s *symbol, field yamldoc.Field, meaning string) []a
 	case "no_echo":
 		flag("hidden", strings.EqualFold(value.Str(field.Value.Value()).Text(), "true"))
 	case "schema":
-		l.ignore(field)
+		l.ignore(field).WithHint("remove it")
 	case "constraints":
 		l.shape.Is(field.Value, value.ListKind, meaning)
 		for _, n := range field.Value.Items {
@@ -209,7 +209,7 @@ func (l *lowerer) bounds(kind string, at source.Range, numbers ...*yamldoc.Node)
 		}
 		number, err := value.ParseNumber(value.Str(n.Value()).Text())
 		if err != nil {
-			l.errorf(n.At, "%s takes numbers, not %s", kind, n.Value())
+			l.errorf(n.At, "%s takes numbers, not %s", kind, n.Value()).WithHint("write the number in digits")
 			return nil
 		}
 		args[i] = literal(number, n.At)

@@ -77,12 +77,13 @@ func (l *lowerer) resourceKeysAreSound(n *yamldoc.Node, what string, keys []stri
 func (l *lowerer) missingType(s *symbol, what string, reported bool) {
 	switch n := s.Value.Get(l.version.spell("type")); {
 	case n != nil && !l.isGroup(s):
-		l.errorf(n.At, "the type of %s must be a type's name or a template's path", what)
+		l.errorf(n.At, "the type of %s must be a type's name or a template's path", what).
+			WithHint("write one such as OS::Nova::Server")
 	case reported:
 	case l.isGroup(s):
 		l.errorf(s.KeyAt, "%s needs a resource_def with a type", what).WithHint("add it under properties")
 	default:
-		l.errorf(s.KeyAt, "%s has no %s", what, l.version.spell("type"))
+		l.errorf(s.KeyAt, "%s has no %s", what, l.version.spell("type")).WithHint("add one such as OS::Nova::Server")
 	}
 }
 
@@ -111,7 +112,7 @@ func (l *lowerer) resourceField(r *ast.Resource, field yamldoc.Field, meaning st
 	case meaning == "update_policy" && isGroup:
 		l.updatePolicy(r, field)
 	case meaning == "update_policy", meaning == "metadata" && isGroup:
-		l.ignore(field)
+		l.ignore(field).WithHint("remove it")
 	case meaning == "metadata" && l.require(field, value.MapKind):
 		set(l.expr(field.Value))
 	case meaning == "external_id" && (l.isCall(field.Value) || l.require(field, value.StringKind)):
@@ -153,7 +154,8 @@ func (l *lowerer) dependsOn(field yamldoc.Field) ast.Expr {
 	if kind := field.Value.Kind(); kind == value.StringKind {
 		names = []*yamldoc.Node{field.Value}
 	} else if kind != value.ListKind {
-		l.errorf(field.At(), "%s must be the name of a resource or a list of names, not %s", field.Key, kind)
+		l.errorf(field.At(), "%s must be the name of a resource or a list of names, not %s", field.Key, kind).
+			WithHint("write the names alone, without get_resource")
 	}
 	var others []ast.Expr
 	for _, n := range names {
