@@ -1,11 +1,20 @@
 package cloud_test
 
 import (
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
 	"errors"
+	"io"
+	"log"
 	"maps"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -109,6 +118,29 @@ func TestPrivateCA(t *testing.T) {
 	if err := errors.Join(with("    cacert: "+authority), with("    verify: false")); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestClientCertificate(t *testing.T) {
+	simulated := startSim(t, sim.Config{})
+	identity := must(url.Parse(simulated.Credentials().AuthURL))
+	front := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: identity.Host}))
+	front.TLS, front.Config.ErrorLog = &tls.Config{ClientAuth: tls.RequireAnyClientCert}, log.New(io.Discard, "", 0)
+	front.StartTLS()
+	defer front.Close()
+	// The server's own certificate serves as the authority and as the client's.
+	pair, file := front.TLS.Certificates[0], filepath.Join(t.TempDir(), "pair.pem")
+	both := slices.Concat(
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}),
+	)
+	if err := os.WriteFile(file, both, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	text := strings.Replace(simulated.CloudsYAML(), "http://"+identity.Host, front.URL, 1) + "    cacert: " + file
+	if err := listServers(t, cloud.New(cloud.Options{CloudsYAML: text + "\n    cert: " + file + "\n    key: " + file})); err != nil {
+		t.Error(err)
+	}
+	mentions(t, listServers(t, cloud.New(cloud.Options{CloudsYAML: text})), "cannot log in")
 }
 
 func TestFailedLogins(t *testing.T) {

@@ -184,10 +184,17 @@ func trouble(err error) string {
 		return "refused the connection"
 	case errors.Is(err, errTimeout), network != nil && network.Timeout():
 		return "did not answer in time"
-	case operation != nil && operation.Op == "remote error":
+	case isRejection(err):
 		return "broke off the TLS handshake, as a server does that wants a client certificate"
 	case operation != nil && operation.Op != "read" && operation.Op != "write":
 		return "cannot be reached"
 	}
 	return "closed the connection before its reply was complete"
+}
+
+// isRejection reports a TLS alert from the server, which under TLS 1.3 comes
+// only after the client takes the connection to be made.
+func isRejection(err error) bool {
+	operation, ok := errors.AsType[*net.OpError](err)
+	return ok && operation.Op == "remote error"
 }

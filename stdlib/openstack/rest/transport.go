@@ -188,7 +188,7 @@ func (r *retries) judge(a *attempt) (delay time.Duration, again bool) {
 		return max(a.retryAfter, backoff(r.throttles)), r.throttles < maxThrottles
 	case !a.failed(), errors.Is(a.err, errTooLarge):
 		return 0, false
-	case !a.connected && !r.host.answered.Load():
+	case !r.host.answered.Load() && (!a.connected || isRejection(a.err)):
 		// More likely a wrong address or certificate than a passing fault.
 		return 0, false
 	case errors.Is(a.err, errTimeout):
