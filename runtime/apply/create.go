@@ -171,6 +171,7 @@ func (t *task) intend(again bool) error {
 func (t *task) identify(seen driver.Observation) {
 	t.object = survey.Identified(t.object, seen)
 	if n := t.op.Node; n != nil && seen.Attributes.Len() > 0 {
+		seen.Attributes = seen.Attributes.With(schema.ID, t.object.MarkedID())
 		t.object.Attributes = survey.Storable(n.Type, survey.Attributes(n.Type, seen, t.inputs, t.object.Attributes))
 	}
 	t.plan.Secrets.Add(t.object.Attributes)

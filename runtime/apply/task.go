@@ -40,7 +40,7 @@ func (t *task) perform() news {
 	err := t.act()
 	switch {
 	case err == nil || errors.Is(err, ErrStopped):
-	case t.patience.Err() != nil && errors.Is(err, context.Canceled):
+	case t.patience.Err() != nil && (errors.Is(err, context.Canceled) || unanswered(err)):
 		err = ErrStopped
 	case t.waits != nil && errors.Is(context.Cause(t.waits), errTimeout):
 		err = t.timedOut(err)
@@ -48,6 +48,12 @@ func (t *task) perform() news {
 		err = t.plan.Secrets.ScrubError(err)
 	}
 	return news{op: t.op, id: t.id(), ended: true, err: err}
+}
+
+// unanswered reports a request that the cloud has had no say in.
+func unanswered(err error) bool {
+	failure, ok := errors.AsType[*driver.Error](err)
+	return ok && failure.RequestID == ""
 }
 
 func (t *task) timedOut(err error) error {

@@ -152,10 +152,15 @@ func (p *planner) decide(op *Operation) {
 
 // create makes op a Create, or the Replace of old.
 func (p *planner) create(op *Operation, old *survey.Entry, why verdict) {
-	op.Action, op.Reason, op.Changes, op.Destructive, op.disrupts = Create, "it is new", nil, false, false
-	if !op.IsNew {
+	switch {
+	case op.IsNew:
+		op.Reason = "it is new"
+	case op.Updates != nil:
+		op.Reason = "an earlier run began to create it, and since then " + op.Reason
+	default:
 		op.Reason = "an earlier run began to create it"
 	}
+	op.Action, op.disrupts = Create, false
 	if old == nil {
 		return
 	}

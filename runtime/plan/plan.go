@@ -156,6 +156,9 @@ func (op *Operation) LosesData() bool {
 
 func (op *Operation) creates() bool { return op.Action == Create || op.Action == Replace }
 
+// sendsCreate is false where an earlier run has made the object already.
+func (op *Operation) sendsCreate() bool { return op.creates() && op.Object.ID == "" }
+
 // wasGone reports whether the object is known to be no more.
 func (op *Operation) wasGone() bool { return op.Seen.Status == driver.Gone && !op.Object.InDoubt() }
 
@@ -179,14 +182,19 @@ func (p *Plan) Begin(e *state.Edit) {
 		return
 	}
 	e.Bind(p.Target)
-	e.PutJoins(p.joins)
 	e.SetParams(p.Graph.Params)
 	removed := map[graph.Address][]string{}
-	for _, n := range p.Graph.Nodes {
-		if n.Kind == graph.Group && len(n.Settings.Removed) > 0 {
+	var needs []string
+	for _, op := range p.Operations {
+		switch n := op.Node; {
+		case n == nil:
+		case managed(n):
+			needs = append(needs, op.Needs...)
+		case n.Kind == graph.Group && len(n.Settings.Removed) > 0:
 			removed[n.Address] = n.Settings.Removed
 		}
 	}
+	e.PutJoins(state.NeededJoins(p.joins, needs))
 	e.SetRemoved(removed)
 }
 

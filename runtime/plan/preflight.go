@@ -9,10 +9,8 @@ import (
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/graph"
-	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/value"
-	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/runtime/survey"
 )
@@ -60,9 +58,13 @@ type requirementKey struct{ kind, name string }
 func (p *planner) require(r graph.Requirement) func() error {
 	key := requirementKey{r.Kind, r.Name.Text()}
 	if p.exists[key] == nil {
-		check := sync.OnceValue(func() error { return p.cloud.Exists(p.ctx, r.Kind, r.Name) })
-		p.exists[key] = check
-		p.background.Go(func() { _ = check() }) // checkRequirements reports it
+		var err error
+		done := make(chan struct{})
+		p.exists[key] = func() error { <-done; return err }
+		p.background.Go(func() {
+			defer close(done)
+			err = p.cloud.Exists(p.ctx, r.Kind, r.Name)
+		})
 	}
 	return p.exists[key]
 }
@@ -118,13 +120,13 @@ func (p *planner) checkRequirements() {
 
 // needs reports whether op depends on a name that its node requires.
 func (op *Operation) needs(name value.Value) bool {
-	return op.creates() && op.Object.ID == "" || op.Node.Kind == graph.Lookup || op.sends(name)
+	return op.sendsCreate() || op.Node.Kind == graph.Lookup || op.sends(name)
 }
 
 // sends reports whether a name is in what op sends.
 func (op *Operation) sends(name value.Value) bool {
 	var sent []value.Value
-	if op.creates() && op.Object.ID == "" {
+	if op.sendsCreate() {
 		sent = append(sent, op.Inputs)
 	}
 	for _, update := range op.Updates {
@@ -136,66 +138,6 @@ func (op *Operation) sends(name value.Value) bool {
 		}
 	}
 	return false
-}
-
-// demand is one object's part in the plan's need of quota.
-type demand struct {
-	// after and before are places in the list of objects asked about, or -1.
-	after, before int
-	// frees is set if what it gives up is sure to be free before something is made.
-	frees bool
-}
-
-func (p *planner) checkQuotas() {
-	objects, demands := p.demands()
-	if !slices.ContainsFunc(demands, func(d demand) bool { return d.after >= 0 }) {
-		return
-	}
-	for _, quota := range p.cloud.Quotas(p.ctx, objects) {
-		of := func(i int) int64 {
-			if i < 0 {
-				return 0
-			}
-			return quota.Needs[i]
-		}
-		var need int64
-		for _, d := range demands {
-			if change := of(d.after) - of(d.before); change > 0 || d.frees {
-				need += change
-			}
-		}
-		if need > 0 && quota.Used+need > quota.Limit {
-			p.errorf(diag.OverQuota, source.Range{}, "the plan needs %d more %s, but the project uses %d of its limit of %d",
-				need, quota.What, quota.Used, quota.Limit).WithHint("free some, ask for a higher quota, or deploy less")
-		}
-	}
-}
-
-// demands returns what counts towards the peak: all that is made or grows, less
-// the deletes that something to be made waits for.
-func (p *planner) demands() (objects []driver.Object, demands []demand) {
-	ask := func(op *Operation, inputs value.Value) int {
-		object := op.Object.Ref()
-		object.Inputs = inputs
-		objects = append(objects, object)
-		return len(objects) - 1
-	}
-	awaited := make([]bool, len(p.Operations))
-	for i, op := range slices.Backward(p.Operations) {
-		takes := op.Object.InCloud() && op.creates() && op.Object.ID == ""
-		switch {
-		case takes:
-			demands = append(demands, demand{after: ask(op, op.Inputs), before: -1})
-		case slices.ContainsFunc(op.Updates, func(c driver.Change) bool { return c.How == schema.Resize }):
-			demands = append(demands, demand{after: ask(op, op.Inputs), before: ask(op, op.Object.Inputs.Masked)})
-		case op.Action == Delete && awaited[i] && op.Object.InCloud() && op.Seen.Status != driver.Gone:
-			demands = append(demands, demand{after: -1, before: ask(op, op.Object.Inputs.Masked), frees: true})
-		}
-		for _, before := range op.After {
-			awaited[before.Index] = awaited[before.Index] || awaited[i] || takes
-		}
-	}
-	return objects, demands
 }
 
 func (p *planner) findStrays() []survey.Stray {

@@ -64,25 +64,31 @@ func (e *Edit) PutJoins(joins map[string][]string) {
 	}
 }
 
-// PruneJoins drops the joins that no object needs.
-func (e *Edit) PruneJoins() {
-	var todo []string
-	for _, o := range e.s.objects {
-		todo = append(todo, o.Needs...)
-	}
-	needed := map[string]bool{}
-	for ; len(todo) > 0; todo = todo[1:] {
-		if needs, ok := e.s.joins[todo[0]]; ok && !needed[todo[0]] {
-			needed[todo[0]] = true
-			todo = append(todo, needs...)
+// NeededJoins returns those of joins that needs lead to.
+func NeededJoins(joins map[string][]string, needs []string) map[string][]string {
+	needed := map[string][]string{}
+	for todo := slices.Clone(needs); len(todo) > 0; todo = todo[1:] {
+		if id := todo[0]; joins[id] != nil && needed[id] == nil {
+			needed[id] = joins[id]
+			todo = append(todo, joins[id]...)
 		}
 	}
+	return needed
+}
+
+// PruneJoins drops the joins that no object needs.
+func (e *Edit) PruneJoins() {
+	var needs []string
+	for _, o := range e.s.objects {
+		needs = append(needs, o.Needs...)
+	}
+	needed := NeededJoins(e.s.joins, needs)
 	for id := range e.s.joins {
-		if !needed[id] {
-			delete(e.s.joins, id)
+		if needed[id] == nil {
 			e.s.drop(joinPrefix + id)
 		}
 	}
+	e.s.joins = needed
 }
 
 // Bind ties the stack to a target, and makes it exist.

@@ -99,7 +99,7 @@ func (f Folder) Key(generate func() (string, error)) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return key, writeFile(path, key+"\n")
+	return key, replaceFile(path, func(temporary string) error { return os.WriteFile(temporary, []byte(key+"\n"), 0o600) })
 }
 
 // Create makes the folder, private to its user and ignored by git.
@@ -108,10 +108,14 @@ func (f Folder) Create() error {
 		return err
 	}
 	ignore := filepath.Join(string(f), ".gitignore")
-	if _, err := os.Stat(ignore); err == nil {
+	if info, err := os.Stat(ignore); err == nil && info.Size() > 0 {
 		return nil
 	}
-	if err := writeFile(ignore, "*\n"); err != nil {
+	// A folder that is used for other things too must not vanish from git.
+	if others, _ := os.ReadDir(string(f)); len(others) > 0 && filepath.Base(string(f)) != DefaultFolder {
+		return nil
+	}
+	if err := os.WriteFile(ignore, []byte("*\n"), 0o600); err != nil {
 		return err
 	}
 	return syncFolder(filepath.Dir(filepath.Clean(string(f))))
@@ -214,13 +218,10 @@ func (w *folderWriter) Close() error {
 	return w.lock.Close()
 }
 
-func writeFile(path, text string) error {
-	return replaceFile(path, func(temporary string) error { return os.WriteFile(temporary, []byte(text), 0o600) })
-}
-
 // replaceFile puts at path, durably and all at once, the file that fill writes.
+// The caller holds a lock for path.
 func replaceFile(path string, fill func(temporary string) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.new")
+	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}

@@ -28,30 +28,38 @@ type Survey struct {
 	stack *state.Stack
 
 	mu    sync.Mutex
-	lists map[string]func() (*watch.Listing, error)
+	lists map[string]*list
+}
+
+type list struct {
+	done    chan struct{}
+	listing *watch.Listing
+	err     error
 }
 
 // New starts a survey whose requests end with ctx.
 func New(ctx context.Context, cloud driver.Cloud, stack *state.Stack) *Survey {
-	return &Survey{ctx: ctx, cloud: cloud, stack: stack, lists: map[string]func() (*watch.Listing, error){}}
+	return &Survey{ctx: ctx, cloud: cloud, stack: stack, lists: map[string]*list{}}
 }
 
 // List returns the listing of a type.
 func (s *Survey) List(typeName string) (*watch.Listing, error) {
 	s.mu.Lock()
-	list, ok := s.lists[typeName]
-	if !ok {
-		list = sync.OnceValues(func() (*watch.Listing, error) {
-			d, err := s.cloud.Driver(s.ctx, typeName)
-			if err != nil {
-				return nil, err
-			}
-			return watch.List(s.ctx, d)
-		})
-		s.lists[typeName] = list
+	l, asked := s.lists[typeName]
+	if !asked {
+		l = &list{done: make(chan struct{})}
+		s.lists[typeName] = l
 	}
 	s.mu.Unlock()
-	return list()
+	if !asked {
+		var d driver.Driver
+		if d, l.err = s.cloud.Driver(s.ctx, typeName); l.err == nil {
+			l.listing, l.err = watch.List(s.ctx, d)
+		}
+		close(l.done)
+	}
+	<-l.done
+	return l.listing, l.err
 }
 
 // Get reads one object.
