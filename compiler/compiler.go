@@ -16,7 +16,7 @@ import (
 )
 
 // Extension ends the name of a KDSL file. Any other template is taken for Heat's.
-const Extension = ".kdsl"
+const Extension = source.Extension
 
 // Env is all that the compiler knows beyond the language itself.
 type Env struct {

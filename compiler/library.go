@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -74,12 +75,12 @@ func (l *library) module(path string, at source.Range) (*check.Module, *diag.Dia
 	if problem != nil {
 		return nil, problem
 	}
-	file, err := source.Decode(path, data)
-	if bad, ok := errors.AsType[*source.EncodingError](err); ok {
-		return nil, diag.Errorf(diag.Encoding, bad.At, "this is not UTF-8 text").WithHint("save the file as UTF-8")
+	file, problem := diag.Decode(path, data)
+	if problem != nil {
+		return nil, problem
 	}
 	parse := func(file *source.File) (*ast.File, diag.List) { return heat.LowerIn(l.settings, file) }
-	if strings.EqualFold(filepath.Ext(path), Extension) {
+	if source.IsKDSL(path) {
 		parse = syntax.Parse
 	}
 	tree, parsed := parse(file)
@@ -87,7 +88,7 @@ func (l *library) module(path string, at source.Range) (*check.Module, *diag.Dia
 		tree = &ast.File{Source: file, Incomplete: true}
 	}
 	module, checked := check.File(tree, l.Functions)
-	l.diags = append(append(l.diags, parsed...), checked...)
+	l.diags = append(l.diags, slices.Concat(parsed, checked, diag.CheckIgnores(file))...)
 	l.modules[filepath.Clean(path)] = module
 	return module, nil
 }
@@ -109,6 +110,7 @@ func (l *library) File(from *check.Module, path string, at source.Range) (value.
 	span := value.Span{Text: string(data)}
 	if utf8.Valid(data) {
 		span.Origin = value.Origin{Range: source.NewFile(path, span.Text).Range(0, len(data)), Line: 1}
+		l.diags = append(l.diags, diag.CheckIgnores(span.Origin.Range.File)...)
 	} else {
 		span.Text = base64.StdEncoding.EncodeToString(data)
 	}
@@ -126,6 +128,7 @@ func (l *library) read(path string, at source.Range) ([]byte, *diag.Diagnostic) 
 		return data, nil
 	}
 	d := diag.Errorf(diag.UnreadableFile, at, "cannot read %s: %v", path, err)
+	d.Path = path
 	switch {
 	case errors.Is(err, source.ErrTooLarge):
 		d.Code, d.Hint = diag.Limit, "split it, or let the server download it"

@@ -31,7 +31,8 @@ func findType(types *schema.Registry, name string, at source.Range) (*schema.Typ
 	case name == "OS::Heat::ResourceGroup":
 		d.WithHint("write group NAME: MEMBER_TYPE { @count = N }")
 	case !strings.Contains(name, "::"):
-		d.WithHint("give a full name such as OS::Nova::Server, or a module's path in quotes")
+		d.WithHint("give a full name such as OS::Nova::Server, or a module's path in quotes").
+			WithHeatHint("give a full name such as OS::Nova::Server, or a template's path that ends in .yaml")
 	case near != "" && (inHeatNamespace(name, names) || levenshtein.Distance(strings.ToLower(name), strings.ToLower(near), nil) <= maxSlip):
 		d.WithHint("did you mean %s?", near)
 	case inHeatNamespace(name, names):

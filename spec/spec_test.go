@@ -16,6 +16,7 @@ import (
 	"github.com/stackc/stackc/compiler"
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/review"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/stdlib"
@@ -64,6 +65,10 @@ func claimsIn(text string) []claim {
 
 // compile compiles text as if it were a file among the cases.
 func compile(text string, options compiler.Options) (*graph.Graph, diag.List) {
+	return compiler.Compile(caseEnv(text), casePath, nil, options)
+}
+
+func caseEnv(text string) compiler.Env {
 	env := stdlib.Env()
 	env.ReadFile = func(path string) ([]byte, error) {
 		if filepath.ToSlash(path) == casePath {
@@ -71,25 +76,32 @@ func compile(text string, options compiler.Options) (*graph.Graph, diag.List) {
 		}
 		return source.ReadFile(path)
 	}
-	return compiler.Compile(env, casePath, nil, options)
+	return env
 }
 
 func runCase(t *testing.T, text string) {
 	claims := claimsIn(text)
 	options := compiler.Options{Params: map[string]compiler.Given{}}
+	reviewed := false
 	for _, c := range claims {
 		switch name, given, _ := strings.Cut(c.text, "="); c.verb {
 		case "given":
 			options.Params[name] = compiler.Given{Value: value.String(given)}
+		case "review":
+			reviewed = true
 		case "deploy":
 			options.Mode, options.StackName = compiler.Deploy, "demo"
 		}
 	}
 	g, diags := compile(text, options)
+	if reviewed {
+		diags = review.New(caseEnv(text), nil).Template(casePath, nil, nil)
+	}
+	diags = diags.Shown()
 	checked := 0
 	for _, c := range claims {
 		switch c.verb {
-		case "given", "deploy":
+		case "given", "deploy", "review":
 			continue
 		case "error", "warning":
 			diags = takeDiagnostic(t, diags, c)

@@ -4,12 +4,18 @@ package stdlib
 
 import (
 	"github.com/stackc/stackc/compiler"
+	"github.com/stackc/stackc/compiler/eval"
 	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/stdlib/boot"
 	"github.com/stackc/stackc/stdlib/funcs"
+	"github.com/stackc/stackc/stdlib/subnets"
 	"github.com/stackc/stackc/stdlib/types"
 )
 
 // Env returns the built-in functions and types, with the files on disk.
 func Env() compiler.Env {
-	return compiler.Env{Functions: funcs.All(), Types: types.Registry(), ExistsKinds: types.ExistsKinds(), ReadFile: source.ReadFile}
+	return compiler.Env{
+		Functions: funcs.All(), Types: types.Registry(), ExistsKinds: types.ExistsKinds(), ReadFile: source.ReadFile,
+		Inspections: []eval.Inspection{boot.Inspect, subnets.Inspect},
+	}
 }

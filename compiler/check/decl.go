@@ -107,8 +107,8 @@ func (c *checker) param(decl *ast.Param) {
 	validType := slices.Contains(param.Types, decl.Type.Text)
 	if !validType && decl.Type.Text != "" {
 		hint := diag.Suggest(decl.Type.Text, param.Types, "types")
-		if ours := string(param.FromHeat(decl.Type.Text)); ours != decl.Type.Text {
-			hint = "write " + ours
+		if ours := param.Meant(decl.Type.Text); ours != "" {
+			hint = "write " + string(ours)
 		}
 		c.diags.Errorf(diag.UnknownType, decl.Type.At, "%q is not a param type", decl.Type.Text).WithHint("%s", hint)
 	}
@@ -150,7 +150,8 @@ func (c *checker) constraint(constraint *ast.Constraint, paramType param.Type, v
 			WithHint("%s", diag.Suggest(rule.Name.Text, sortedKeys(constraints), "constraints"))
 	case validType && known.types != nil && !slices.Contains(known.types, paramType):
 		c.reject(rule, diag.BadDeclaration, "%s does not apply to a %s param", rule.Name.Text, paramType).
-			WithHint("make it a %s param, or use assert(...)", known.types[0])
+			WithHint("make it a %s param, or use assert(...)", known.types[0]).
+			WithHeatHint("make it a " + string(known.types[0]) + " parameter, or remove the constraint")
 	default:
 		c.checkArity(rule, signature(rule.Name.Text, known.params...))
 	}
@@ -254,9 +255,14 @@ func (c *checker) memberVariables(decl *ast.Resource) []local {
 	return slices.Concat(counted, keyed)
 }
 
+// IsSetting reports whether @name is a setting of a resource or a group.
+func IsSetting(name string) bool {
+	return slices.Contains(groupSettings, name) || slices.Contains(wholeSettings, name) || slices.Contains(memberSettings, name)
+}
+
 func hasUnknownSetting(decl *ast.Resource) bool {
 	return slices.ContainsFunc(decl.Body.Items, func(item ast.Item) bool {
 		attr, ok := item.(*ast.Attribute)
-		return ok && attr.IsSetting && !slices.Contains(slices.Concat(groupSettings, wholeSettings, memberSettings), attr.Name.Text)
+		return ok && attr.IsSetting && !IsSetting(attr.Name.Text)
 	})
 }

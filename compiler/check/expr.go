@@ -19,22 +19,6 @@ type local struct {
 // noLocal is the reach of an expression that uses no local.
 const noLocal = math.MaxInt
 
-// builtins are the calls that the evaluator handles itself, because they read
-// names or files or leave arguments unevaluated.
-var builtins = map[string]*function.Function{
-	"get_attr":        signature("get_attr", "resource", "[attribute]", "[path...]"),
-	"get_resource":    signature("get_resource", "resource"),
-	"get_param":       signature("get_param", "name", "[path...]"),
-	"get_file":        signature("get_file", "path"),
-	"if":              signature("if", "condition", "then", "[else]"),
-	"and":             signature("and", "condition", "conditions..."),
-	"or":              signature("or", "condition", "conditions..."),
-	"not":             signature("not", "condition"),
-	"yaql":            signature("yaql", "expression", "[data]"),
-	"resource_facade": signature("resource_facade", "part"),
-	"unsupported":     signature("unsupported", "what"),
-}
-
 // StackAttributes are the names that can follow the word stack.
 var StackAttributes = []string{"name", "id", "project_id"}
 
@@ -148,30 +132,9 @@ func (c *checker) ident(e *ast.Ident) int {
 	case c.Lets.Get(e.Name) != nil || c.Resources.Get(e.Name) != nil:
 		c.bindings[e] = Declared
 	case !c.File.Incomplete:
-		c.diags.Errorf(diag.UnknownName, e.At, "nothing is named %q", e.Name).WithHint("%s", c.unknownNameHint(e.Name))
+		c.unknownName(e)
 	}
 	return noLocal
-}
-
-func (c *checker) unknownNameHint(name string) string {
-	switch {
-	case c.Params.Get(name) != nil:
-		return "write param." + name
-	case name == "index":
-		return "index exists only in the properties of a group that has @count"
-	case name == "key" || name == "value":
-		return name + " exists only in the properties of a group that has @each"
-	}
-	visible := []string{"param", "stack", "true", "false", "null"}
-	for _, l := range c.locals {
-		visible = append(visible, l.name)
-	}
-	if c.suggestions++; c.suggestions <= maxSuggestions {
-		if near := diag.Nearest(name, slices.Concat(c.Lets.Names, c.Resources.Names, visible)); near != "" {
-			return "did you mean " + near + "?"
-		}
-	}
-	return "declare it, or put it in quotes if it is meant as text"
 }
 
 // StepName returns the name of .name or ["name"].
@@ -221,22 +184,21 @@ func (c *checker) reservedRoot(e *ast.Path) bool {
 
 func (c *checker) paramExists(name string, use ast.Node) bool {
 	exists := c.Params.Get(name) != nil
-	if !exists && !c.File.Incomplete {
-		c.diags.Errorf(diag.UnknownParam, use.Range(), "no param is named %q", name).
-			WithHint("%s", c.suggest(name, "params", c.Params.Names))
+	if c.read[name] = true; !exists && !c.File.Incomplete {
+		c.unknownParam(name, use.Range())
 	}
 	return exists
 }
 
 func (c *checker) call(e *ast.Call, mayOmit bool) {
 	name := e.Name.Text
-	callee := builtins[name]
+	callee := builtins()[name]
 	if callee == nil {
 		callee = c.functions[name]
 	}
 	if callee == nil {
 		c.reject(e, diag.UnknownFunction, "there is no function %q", name).
-			WithHint("%s", c.suggest(name, "functions", sortedKeys(c.functions), sortedKeys(builtins)))
+			WithHint("%s", c.suggest(name, "functions", sortedKeys(c.functions), sortedKeys(builtins())))
 		return
 	}
 	if !c.checkArity(e, callee) {
@@ -249,7 +211,7 @@ func (c *checker) call(e *ast.Call, mayOmit bool) {
 		return
 	}
 	switch text, isConstant := ast.ConstantText(e.Args[0].Value); {
-	case isBad(e.Args[0].Value):
+	case isBad(e.Args[0].Value) || c.isUnknownName(e.Args[0].Value):
 		c.malformed[e] = true
 	case !isConstant:
 		c.reject(e, diag.BadArgument, "the %s in %s must be plain text", callee.Params[0].Name, name).

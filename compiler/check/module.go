@@ -9,6 +9,7 @@ import (
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/function"
+	"github.com/stackc/stackc/compiler/source"
 )
 
 // Module is a checked template. A declaration that repeats a name is left out.
@@ -24,6 +25,7 @@ type Module struct {
 	bindings  map[*ast.Ident]Binding
 	invariant map[ast.Expr]bool
 	malformed map[ast.Expr]bool
+	read      map[string]bool
 }
 
 // Table holds the declarations of one kind.
@@ -76,6 +78,9 @@ func (m *Module) IsInvariant(e ast.Expr) bool { return m.invariant[e] }
 // be evaluated.
 func (m *Module) IsMalformed(e ast.Expr) bool { return m.malformed[e] }
 
+// ReadsParam reports whether any expression reads the param.
+func (m *Module) ReadsParam(name string) bool { return m.read[name] }
+
 type checker struct {
 	*Module
 	functions map[string]*function.Function
@@ -84,6 +89,8 @@ type checker struct {
 	locals []local
 	// suggestions counts the searches for a near name, which cost a scan each.
 	suggestions int
+	// reported is the last unknown name, whose further parts need no error of their own.
+	reported source.Range
 }
 
 // File checks file. The Module is usable even if there are errors, so that the
@@ -94,6 +101,7 @@ func File(file *ast.File, functions map[string]*function.Function) (*Module, dia
 		bindings:  map[*ast.Ident]Binding{},
 		invariant: map[ast.Expr]bool{},
 		malformed: map[ast.Expr]bool{},
+		read:      map[string]bool{},
 	}}
 	c.declareAll()
 	for _, decl := range file.Decls {

@@ -48,6 +48,15 @@ const (
 	NotPorted      Code = "not-ported"
 )
 
+// What is allowed, but seldom meant.
+const (
+	UnusedParam     Code = "unused-param"
+	CommittedSecret Code = "committed-secret"
+	SubnetOverlap   Code = "subnet-overlap"
+	OutsideSubnet   Code = "outside-subnet"
+	BadIgnore       Code = "bad-ignore"
+)
+
 // NotDeployable marks what is sound in Heat but beyond stackc. It is a warning
 // where a template is only checked, and an error where it is to be deployed.
 const NotDeployable Code = "not-deployable"

@@ -4,6 +4,7 @@ package diag
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ type Diagnostic struct {
 	Code     Code
 	// Range is the tightest source at fault. It is zero for input with no file.
 	Range source.Range
+	// Path names the file of a problem that has no Range, as when it cannot be read.
+	Path string
 	// Message says what is wrong.
 	Message string
 	// Hint says what to do.
@@ -41,6 +44,8 @@ type Diagnostic struct {
 	Related []Related
 	// Private is set if a secret is written at Range, which must then not be quoted.
 	Private bool
+	// BarsDeploy marks a warning that plan and deploy take for an error.
+	BarsDeploy bool
 }
 
 // Related is another place that bears on a diagnostic, such as the other end
@@ -59,6 +64,27 @@ func Errorf(code Code, at source.Range, format string, args ...any) *Diagnostic 
 func (d *Diagnostic) WithHint(format string, args ...any) *Diagnostic {
 	d.Hint = fmt.Sprintf(format, args...)
 	return d
+}
+
+// WithHeatHint replaces the hint if d is in a Heat template, where advice in
+// KDSL's terms would make no sense. It returns d.
+func (d *Diagnostic) WithHeatHint(hint string) *Diagnostic {
+	if InHeat(d.Range) {
+		d.Hint = hint
+	}
+	return d
+}
+
+// InHeat reports whether a place in a template is in Heat's format.
+func InHeat(at source.Range) bool { return at.IsValid() && !source.IsKDSL(at.File.Path) }
+
+// Decode is source.Decode, with its error as a diagnostic.
+func Decode(path string, data []byte) (*source.File, *Diagnostic) {
+	file, err := source.Decode(path, data)
+	if bad, ok := errors.AsType[*source.EncodingError](err); ok {
+		return nil, Errorf(Encoding, bad.At, "this is not UTF-8 text").WithHint("save the file as UTF-8")
+	}
+	return file, nil
 }
 
 // WithRelated points at another place, and returns d.
@@ -133,16 +159,17 @@ func (l List) Sorted() List {
 
 func compare(a, b *Diagnostic) int {
 	return cmp.Or(
-		cmp.Compare(a.path(), b.path()),
+		cmp.Compare(a.File(), b.File()),
 		cmp.Compare(a.Range.Start, b.Range.Start),
 		cmp.Compare(a.Code, b.Code),
 		cmp.Compare(a.Message, b.Message),
 	)
 }
 
-func (d *Diagnostic) path() string {
+// File returns the path of the file that d is about, or "".
+func (d *Diagnostic) File() string {
 	if !d.Range.IsValid() {
-		return ""
+		return d.Path
 	}
 	return d.Range.File.Path
 }

@@ -21,11 +21,24 @@ func Nearest(name string, choices []string) string {
 		if gap := len(choice) - len(name); max(gap, -gap) > allowed {
 			continue
 		}
-		if distance := levenshtein.Distance(name, strings.ToLower(choice), nil); distance <= allowed {
+		if distance := slips(name, strings.ToLower(choice)); distance <= allowed {
 			best, bestDistance = choice, distance
 		}
 	}
 	return best
+}
+
+// slips counts the edits from a to b. Two letters that have changed places are one.
+func slips(a, b string) int {
+	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
+		if a[i] != b[i] {
+			if a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
+				return 1
+			}
+			break
+		}
+	}
+	return levenshtein.Distance(a, b, nil)
 }
 
 // Suggest returns a hint for a name that is not among choices: the nearest

@@ -4,7 +4,6 @@
 package environment
 
 import (
-	"errors"
 	"path/filepath"
 	"strings"
 
@@ -57,15 +56,17 @@ type loader struct {
 func (l *loader) read(read source.ReadFunc, path string) *yamldoc.Node {
 	data, err := read(path)
 	if err != nil {
-		l.problems.Errorf(diag.UnreadableFile, source.Range{}, "cannot read the environment file %s: %s", path, err)
+		l.problems.Errorf(diag.UnreadableFile, source.Range{}, "cannot read the environment file %s: %s", path, err).
+			WithHint("give the path of a file that you can read").Path = path
 		return nil
 	}
-	file, err := source.Decode(path, data)
-	if bad, ok := errors.AsType[*source.EncodingError](err); ok {
-		l.problems.Errorf(diag.Encoding, bad.At, "cannot read the environment file: %s", err)
+	file, problem := diag.Decode(path, data)
+	if problem != nil {
+		l.problems.Add(problem).Private = true
 		return nil
 	}
 	file.Private = true
+	l.problems = append(l.problems, diag.CheckIgnores(file)...)
 	document, problems := yamldoc.Parse(file)
 	if l.problems = append(l.problems, problems...); document == nil {
 		return nil

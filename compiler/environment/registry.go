@@ -42,6 +42,11 @@ func (e *Environment) Resolve(typeName string, names []string) (target string, i
 	return target, isTemplate
 }
 
+// Maps reports whether the registry has an entry for a type name or a URL.
+func (e *Environment) Maps(name string) bool {
+	return slices.ContainsFunc(e.registry, func(m mapping) bool { return m.matches(name) })
+}
+
 func (e *Environment) follow(name string, names []string) (target string, isTemplate, ends bool) {
 	for range maxChain {
 		m, ok := e.find(name, names)

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
@@ -76,6 +77,9 @@ func (e *evaluator) apply(f frame, callee *function.Function, call *ast.Call, ar
 		d := diag.Errorf(diag.BadArgument, call.At, "%s: %v", callee.Name, err)
 		if failure, ok := errors.AsType[*function.Error](err); ok && failure.Arg >= 0 && failure.Arg < len(args) {
 			d.Range, d.Hint = args[failure.Arg].Range(), failure.Hint
+			if diag.InHeat(d.Range) && strings.HasSuffix(d.Hint, callee.Signature()) {
+				d.Hint = "correct this argument"
+			}
 		}
 		return e.fail(d)
 	}

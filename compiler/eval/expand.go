@@ -38,7 +38,7 @@ func (e *evaluator) block(s *scope, decl *ast.Resource, use source.Range) *block
 func (e *evaluator) expand(s *scope, decl *ast.Resource) *block {
 	b := &block{scope: s, decl: decl}
 	if attr := decl.Body.Setting("condition"); attr != nil {
-		on, known := e.early(attr.Value, "@condition", func() value.Value { return e.condition(frame{scope: s}, attr.Value) })
+		on, known := e.early(attr.Value, settingName("condition", attr.At), func() value.Value { return e.condition(frame{scope: s}, attr.Value) })
 		if b.maybeOff, b.dead = !known, known && !on.Bool(); b.dead && e.kind != genericPass {
 			return b
 		}
@@ -81,8 +81,8 @@ func (e *evaluator) early(at ast.Expr, what string, compute func() value.Value) 
 	switch {
 	case secret:
 		e.report(diag.Errorf(diag.SecretMisuse, at.Range(), "%s depends on a secret, which the plan would give away", what).
-			WithHint(publicHint))
-	case unknown && !trace.open:
+			WithHint(publicHint).WithHeatHint("compute it from parameters that are not hidden"))
+	case unknown && !trace.open && trace.failure == nil:
 		e.report(diag.Errorf(diag.KnownTooLate, at.Range(), "%s must be known before the deploy, but depends on what the cloud will say", what).
 			WithHint("compute it from params alone"))
 	}

@@ -200,10 +200,13 @@ func (e *evaluator) wholeNumberSetting(f frame, decl *ast.Resource, name string,
 	}
 	n, err := value.ParseNumber(value.Str(v).Text())
 	if err != nil || n.Float() != float64(n.Int()) || n.Int() < least {
-		e.report(diag.Errorf(diag.BadValue, attr.Value.Range(), "@%s must be a whole number, %d or more, not %s", name, least, v).
-			WithHint("to round a division down, use //"))
+		hint := "correct the number"
+		if quotient, ok := ast.Unparen(attr.Value).(*ast.Binary); ok && quotient.Op == ast.Divide {
+			hint = "to round a division down, use //"
+		}
+		e.report(diag.Errorf(diag.BadValue, attr.Value.Range(), "%s must be a whole number, %d or more, not %s", settingName(name, attr.At), least, v).
+			WithHint("%s", hint))
 		return 0, false
 	}
 	return n.Int(), true
 }
-

@@ -33,6 +33,10 @@ func (e *evaluator) binary(f frame, b *ast.Binary) value.Value {
 	case ast.Less, ast.LessEqual, ast.Greater, ast.GreaterEqual:
 		result = e.comparison(b, left, right)
 	default:
+		if left.Kind() == right.Kind() && left.Kind() != value.NumberKind && left.Kind() != value.AnyKind {
+			// That is one mistake, not two.
+			return e.number(b.Op, b, left).SecretIf(left.HasSecret() || right.HasSecret())
+		}
 		result = e.arithmetic(b, b.Op, e.number(b.Op, b.Left, left), e.number(b.Op, b.Right, right))
 	}
 	return result.SecretIf(left.HasSecret() || right.HasSecret())
@@ -139,11 +143,13 @@ func calculate(op ast.Operator, a, b value.Value) (value.Value, error) {
 		result = x * y
 	case ast.Divide:
 		result = x / y
-	case ast.FloorDivide:
-		result = math.Floor(x / y)
 	default:
 		if result = math.Mod(x, y); result != 0 && result < 0 != (y < 0) {
 			result += y
+		}
+		if op == ast.FloorDivide {
+			// x / y may round up to a whole number, as 1 / 0.1 does.
+			result = math.Round((x - result) / y)
 		}
 	}
 	if math.IsInf(result, 0) {

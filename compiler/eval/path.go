@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"strings"
+
 	"strconv"
 
 	"github.com/stackc/stackc/compiler/ast"
@@ -95,11 +97,13 @@ func (e *evaluator) item(v value.Value, s step) value.Value {
 		if ok {
 			return item
 		}
-		hint := "to allow for that, use get(map, key, default)"
+		const lenient = "to allow for that, use get(map, key, default)"
+		hint := lenient
 		if !v.IsSecret() {
 			hint = diag.Choices(v.Keys(), "keys") + "; " + hint
 		}
-		return e.fail(diag.Errorf(diag.NoSuchKey, s.at, "there is no key %s here", s.key).WithHint("%s", hint))
+		return e.fail(diag.Errorf(diag.NoSuchKey, s.at, "there is no key %s here", s.key).WithHint("%s", hint).
+			WithHeatHint(strings.Replace(hint, lenient, "correct the path", 1)))
 	}
 	// Heat takes "1" for 1, since that is how an index arrives in a param.
 	i, err := strconv.Atoi(s.text())
@@ -109,7 +113,7 @@ func (e *evaluator) item(v value.Value, s step) value.Value {
 	if i < -v.Len() || i >= v.Len() {
 		length := value.Int(int64(v.Len())).SecretIf(v.IsSecret())
 		return e.fail(diag.Errorf(diag.NoSuchKey, s.at, "there is no item %s in a list of %s", s.key, length).
-			WithHint("items count from 0; to allow for a short list, use get(list, index, default)"))
+			WithHint("items count from 0; to allow for a short list, use get(list, index, default)").WithHeatHint("items count from 0"))
 	}
 	return v.Items()[(i+v.Len())%v.Len()]
 }
@@ -120,7 +124,8 @@ func (e *evaluator) cannotFollow(kind value.Kind, s step) value.Value {
 	case kind == value.ListKind:
 		d.WithHint("pick an item by its position first, as in [0]")
 	case s.onMembers && s.key.IsInt():
-		d.WithHint("a path on a group applies to each member; to pick one member, write group[%s].attribute", s.key)
+		d.WithHint("a path on a group applies to each member; to pick one member, write group[%s].attribute", s.key).
+			WithHeatHint("a path on a group applies to each member; to pick one, use the attribute resource.N.attribute")
 	}
 	return e.fail(d)
 }

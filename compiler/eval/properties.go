@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/check"
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/schema"
@@ -25,7 +26,11 @@ func (e *evaluator) properties(inst *instance) value.Value {
 		if !ok || attr.IsSetting {
 			continue
 		}
-		v := e.data(f, attr.Value)
+		v := value.Unknown(value.AnyKind, "")
+		// It would name resources, and conform reports the missing @.
+		if t := inst.node.Type; attr.Name.Text != "depends_on" || t == nil || t.AnyProperty || t.Properties["depends_on"] != nil {
+			v = e.data(f, attr.Value)
+		}
 		switch {
 		case value.Equal(v, omitted):
 			continue
@@ -34,7 +39,7 @@ func (e *evaluator) properties(inst *instance) value.Value {
 		case f.member != nil:
 			v = e.withIndex(inst, attr, v)
 		}
-		entries = append(entries, value.Entry{Key: attr.Name.Text, Value: v.SecretIf(inst.block.target.hides(attr.Name.Text))})
+		entries = append(entries, value.Entry{Key: attr.Name.Text, Value: inst.block.target.hide(attr.Name.Text, v)})
 	}
 	return value.Map(entries...)
 }
@@ -122,7 +127,7 @@ func (e *evaluator) conform(inst *instance, written value.Value) value.Value {
 	onlyRead := decl.Body.Setting("external_id") != nil && (node.Settings.ExternalID != "" || e.kind == genericPass)
 	for _, problem := range result.Problems {
 		d := diag.Errorf(problem.Code, locate(decl, problem.At, problem.OnName), "%s", problem.Message)
-		switch d.Hint = problem.Hint; {
+		switch d.Hint = hintFor(problem, decl); {
 		case problem.Code == diag.MissingProperty && (decl.Body.Incomplete || onlyRead):
 		case problem.Code != diag.NotDeployable:
 			e.report(d)
@@ -138,6 +143,27 @@ func (e *evaluator) conform(inst *instance, written value.Value) value.Value {
 		}
 	}
 	return result.Inputs
+}
+
+// hintFor knows the mistakes that come from how a declaration is written.
+func hintFor(problem schema.Problem, decl *ast.Resource) string {
+	if problem.Code != diag.UnknownProperty || len(problem.At) != 1 {
+		return problem.Hint
+	}
+	switch name, inHeat := problem.At[0], diag.InHeat(decl.At); {
+	case inHeat && name == "count":
+		return "to make several, put the resource in an OS::Heat::ResourceGroup"
+	case inHeat && slices.Contains([]string{"depends_on", "condition", "deletion_policy", "external_id"}, name):
+		return "it belongs beside type, not under properties"
+	case inHeat:
+	case name == "count" && decl.Kind != ast.Group:
+		return "to make several, write group in place of resource, and @count"
+	case check.IsSetting(name):
+		return "write @" + name
+	case name == "properties":
+		return "write the properties directly between the resource's braces"
+	}
+	return problem.Hint
 }
 
 // locate returns the source of a value in a resource's properties, or of its

@@ -68,6 +68,14 @@ func (e *evaluator) wrongType(at ast.Node, v value.Value, subject, want string) 
 	return e.fail(diag.Errorf(diag.WrongType, at.Range(), "%s must be %s, not %s", subject, want, v.Kind()).WithHint("%s", hint))
 }
 
+// settingName spells a setting as the file at that place does.
+func settingName(name string, at source.Range) string {
+	if diag.InHeat(at) {
+		return name
+	}
+	return "@" + name
+}
+
 // inDoubt runs compute for a branch that may never be taken.
 func (e *evaluator) inDoubt(compute func()) {
 	failure := e.trace.failure
@@ -98,7 +106,7 @@ func (e *evaluator) skip(compute func()) {
 // only if it is part of a stack that is to be deployed.
 func (e *evaluator) refuseDeploy(d *diag.Diagnostic) {
 	if e.Mode != Deploy {
-		d.Severity = diag.Warning
+		d.Severity, d.BarsDeploy = diag.Warning, true
 	}
 	if e.kind != genericPass || e.Mode == Validate {
 		e.report(d)

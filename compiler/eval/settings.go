@@ -22,7 +22,7 @@ func (e *evaluator) setting(f frame, decl *ast.Resource, name string, kinds ...v
 	if name != "count" {
 		kinds = append(kinds, value.NullKind)
 	}
-	v, known := e.earlySetting(f, attr.Value, "@"+name, kinds...)
+	v, known := e.earlySetting(f, attr.Value, settingName(name, attr.At), kinds...)
 	return v, known && !v.IsNull()
 }
 
@@ -72,7 +72,7 @@ func (e *evaluator) applySettings(inst *instance, inherited graph.Settings) {
 
 func (e *evaluator) suitsResource(inst *instance, name string) bool {
 	if inst.node.Kind == graph.Module {
-		e.report(diag.Errorf(diag.BadDeclaration, inst.block.decl.Body.Setting(name).Name.At, "a module cannot have @%s", name).
+		e.report(diag.Errorf(diag.BadDeclaration, inst.block.decl.Body.Setting(name).Name.At, "a module cannot have %s", settingName(name, inst.node.Range)).
 			WithHint("set it on the resources inside the module"))
 	}
 	return inst.node.Kind != graph.Module

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/environment"
 )
 
@@ -32,10 +33,41 @@ func Classify(text string) Class {
 		return Template
 	case slices.Contains(keys, "resource_registry"), slices.Contains(keys, "parameter_defaults"):
 		return Environment
-	case len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !isSection(key) }):
+	case len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !isSection(key) }) && !startsWithList(text):
 		return Environment
+	case slices.ContainsFunc(keys, isMisspeltVersion), lacksOnlyVersion(keys, text):
+		return Template
 	}
 	return Other
+}
+
+func isMisspeltVersion(key string) bool {
+	key = strings.ToLower(key)
+	return strings.HasPrefix(key, "h") && diag.Nearest(key, []string{hotKey}) != ""
+}
+
+// lacksOnlyVersion reports whether a file has mostly Heat's sections, and Heat's
+// types or functions in them.
+func lacksOnlyVersion(keys []string, text string) bool {
+	foreign := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(wallaby.sections(), key) })
+	return slices.Contains(keys, "resources") && 2*len(foreign) <= len(keys) && !slices.Contains(keys, "apiVersion") &&
+		slices.ContainsFunc([]string{"OS::", "Rackspace::", "get_param", "get_resource", "get_attr"}, func(word string) bool {
+			return strings.Contains(text, word)
+		})
+}
+
+// startsWithList reports whether the first section is a list, as the parameters
+// of a CI pipeline are.
+func startsWithList(text string) bool {
+	content := 0
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line != "---" {
+			if content++; content == 2 {
+				return strings.HasPrefix(line, "- ")
+			}
+		}
+	}
+	return false
 }
 
 // yamlKeys returns the key of each line that is indented no more than the first.

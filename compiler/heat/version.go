@@ -46,6 +46,10 @@ var (
 
 func (l *lowerer) readVersion(root *yamldoc.Node) bool {
 	at := slices.IndexFunc(root.Fields, func(f yamldoc.Field) bool { return slices.Contains(versionKeys, f.Key) })
+	if slip := slices.IndexFunc(root.Fields, func(f yamldoc.Field) bool { return isMisspeltVersion(f.Key) }); at < 0 && slip >= 0 {
+		l.errorf(root.Fields[slip].KeyAt, "a template has no key %q", root.Fields[slip].Key).WithHint("did you mean %q?", hotKey)
+		return false
+	}
 	if at < 0 {
 		l.errorf(l.file.Source.LineRange(1), "this is not a Heat template: it has no %s", hotKey).
 			WithHint("start it with %q; a KDSL file's name must end in .kdsl", hotKey+": "+string(wallaby))

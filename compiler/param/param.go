@@ -37,6 +37,24 @@ func FromHeat(name string) Type {
 	return Type(name)
 }
 
+// Meant returns the type that name stands for in another language, or "".
+func Meant(name string) Type {
+	switch name = strings.ToLower(name); name {
+	case "str", "text":
+		return String
+	case "int", "integer", "float":
+		return Number
+	case "array":
+		return List
+	case "map", "dict", "object", "any":
+		return JSON
+	}
+	if t := FromHeat(name); slices.Contains(Types, string(t)) {
+		return t
+	}
+	return ""
+}
+
 // Empty returns what a null argument arrives as.
 func (t Type) Empty() value.Value {
 	switch t {

@@ -259,6 +259,10 @@ func (p *Property) isSent(v value.Value) bool {
 }
 
 func (p *Property) sentHint() string {
+	if len(p.SentValues) == 0 && p.Default.Kind() == value.StringKind {
+		// Left out of a Heat template, it may have another default.
+		return "set it to " + p.Default.String()
+	}
 	if len(p.SentValues) == 0 {
 		return "remove the property"
 	}

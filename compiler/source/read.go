@@ -37,9 +37,15 @@ func readLimited(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	return ReadAll(file)
+}
+
+// ReadAll reads a stream that stands for a file, within the limit on its size.
+// With ErrTooLarge it gives the start, which tells what the file is.
+func ReadAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
 	if len(data) > MaxFileSize {
-		return nil, ErrTooLarge
+		return data[:MaxFileSize], ErrTooLarge
 	}
 	return data, err
 }

@@ -6,11 +6,18 @@ package source
 
 import (
 	"fmt"
+	"path/filepath"
 	"sort"
 	"strings"
 	"sync"
 	"unicode/utf8"
 )
+
+// Extension ends the name of a KDSL file.
+const Extension = ".kdsl"
+
+// IsKDSL reports whether the file at path is in KDSL.
+func IsKDSL(path string) bool { return strings.EqualFold(filepath.Ext(path), Extension) }
 
 // File is one input, as UTF-8 text with \n line ends.
 type File struct {

@@ -82,7 +82,7 @@ func propertyRows(page *strings.Builder, prefix string, properties schema.Proper
 			change = changeCell(p)
 		}
 		marks := map[string]bool{"required": p.Required, "secret": p.Secret, "not sent": p.Unsent}
-		row(page, "`"+prefix+name+"`", typeCell(p.Type, marks), change, meaningCell(p))
+		row(page, "`"+prefix+name+"`", typeCell(p.Type, marks), change, p.Describe("`"))
 		switch {
 		case p.Unsent:
 		case p.Items != nil:
@@ -114,24 +114,4 @@ func changeCell(p *schema.Property) string {
 		return "replace"
 	}
 	return string(p.Change)
-}
-
-func meaningCell(p *schema.Property) string {
-	cell := p.Summary
-	for _, rule := range p.Constraints {
-		var allowed []string
-		for _, v := range rule.AllowedValues {
-			allowed = append(allowed, "`"+string(v.JSON())+"`")
-		}
-		if allowed != nil {
-			cell += " One of " + strings.Join(allowed, ", ") + "."
-		}
-	}
-	if !p.Default.IsNull() {
-		cell += " Default: `" + string(p.Default.JSON()) + "`."
-	}
-	if p.Was != nil {
-		cell += " Also spelt `" + strings.Join(p.Was, "`, `") + "`."
-	}
-	return cell
 }

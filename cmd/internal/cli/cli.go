@@ -70,7 +70,7 @@ func (a *app) getenv(name string) string {
 
 func commands() []command {
 	return []command{
-		validateCommand, renderCommand, portCommand,
+		validateCommand, fmtCommand, explainCommand, renderCommand, portCommand,
 		planCommand, deployCommand, statusCommand, outputCommand, destroyCommand,
 		simCommand, versionCommand,
 	}

@@ -49,7 +49,7 @@ var portCommand = command{
 			for _, file := range result.Files {
 				a.out.Printf("%s\n", filepath.Join(*dir, file.Path))
 			}
-			if left := slices.DeleteFunc(diags, func(d *diag.Diagnostic) bool { return d.Code != diag.NotPorted }); len(left) > 0 {
+			if left := slices.DeleteFunc(diags.Shown(), func(d *diag.Diagnostic) bool { return d.Code != diag.NotPorted }); len(left) > 0 {
 				return fmt.Errorf("the port is written, but %s must be finished by hand", show.Count(len(left), "part"))
 			}
 			return nil

@@ -52,7 +52,7 @@ func (a *app) compile(path string, in inputs, options compiler.Options) (*graph.
 
 // report prints diags, and fails if there are errors among them.
 func (a *app) report(diags diag.List) error {
-	a.err.Diagnostics(diags.Sorted())
+	a.err.Diagnostics(diags.Shown())
 	if diags.HasErrors() {
 		return failed
 	}

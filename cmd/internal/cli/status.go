@@ -11,6 +11,7 @@ import (
 
 	"github.com/stackc/stackc/cmd/internal/show"
 	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/review"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/runtime/survey"
@@ -144,7 +145,7 @@ func splitOutputOperands(operands []string) (paths []string, name string) {
 		_, stateErr := os.Stat(filepath.Join(operand, state.DefaultFolder))
 		info, err := os.Stat(operand)
 		return stateErr == nil || filepath.Base(operand) != operand || err == nil && (!info.IsDir() || operand[0] == '.') ||
-			slices.Contains(templateExtensions, filepath.Ext(operand))
+			slices.Contains(review.Extensions, filepath.Ext(operand))
 	}
 	switch {
 	case len(operands) == 0:

@@ -1,23 +1,20 @@
 package cli
 
 import (
-	"io/fs"
+	"errors"
 	"maps"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/stackc/stackc/cmd/internal/show"
 	"github.com/stackc/stackc/compiler"
 	"github.com/stackc/stackc/compiler/diag"
-	"github.com/stackc/stackc/compiler/environment"
 	"github.com/stackc/stackc/compiler/heat"
+	"github.com/stackc/stackc/compiler/review"
 	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/stdlib"
 )
 
 var validateCommand = command{
@@ -40,6 +37,9 @@ var validateCommand = command{
 			if err != nil {
 				return err
 			}
+			if len(input.environments) == 0 {
+				in.settings = nil // the reviewer looks for them nearby
+			}
 			result := a.validateAll(paths, in)
 			write(a.out, result.diags)
 			a.summarize(result)
@@ -51,8 +51,6 @@ var validateCommand = command{
 	},
 }
 
-var templateExtensions = []string{compiler.Extension, ".yaml", ".yml", ".json", ".template", ".hot"}
-
 // validation is the outcome for any number of files.
 type validation struct {
 	diags   diag.List
@@ -62,22 +60,18 @@ type validation struct {
 }
 
 func (a *app) validateAll(paths []string, in inputs) validation {
-	files, diags := findFiles(paths, append(templateExtensions, ".env")...)
-	found, checked := make([]diag.List, len(files)), make([]bool, len(files))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, file := range files {
-		workers.Go(func() error {
-			found[i], checked[i] = a.validateFile(file, in, slices.Contains(paths, file))
-			return nil
-		})
+	files, diags := findFiles(paths, review.Extensions...)
+	reviewer := review.New(stdlib.Env(), files)
+	named := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		named[path] = true
 	}
-	_ = workers.Wait() // no worker fails
-	result := validation{diags: slices.Concat(append(found, in.diags, diags)...).Sorted()}
+	found, checked := eachFile(files, func(path string) (diag.List, bool) { return a.validateFile(reviewer, path, in, named[path]) })
+	result := validation{diags: slices.Concat(append(found, in.diags, diags)...).Shown()}
 	for i, file := range files {
 		if checked[i] {
 			result.checked++
-		} else if slices.Contains(paths, file) {
+		} else if named[file] {
 			result.skipped = append(result.skipped, file)
 		}
 	}
@@ -86,57 +80,22 @@ func (a *app) validateAll(paths []string, in inputs) validation {
 
 // validateFile checks a file, and reports whether it is stackc's business. One
 // that cannot be read is, if it was named.
-func (a *app) validateFile(path string, in inputs, named bool) (diag.List, bool) {
-	class := heat.Template
-	if !strings.EqualFold(filepath.Ext(path), compiler.Extension) {
-		data, err := source.ReadFile(path)
-		if file, encodingErr := source.Decode(path, data); err == nil && encodingErr == nil {
-			class = heat.Classify(file.Text)
-		} else if err == nil || !named {
-			class = heat.Classify(string(data))
-		}
-	}
-	switch class {
-	case heat.Template:
-		_, diags := a.compile(path, in, compiler.Options{Mode: compiler.Validate})
-		return diags, true
-	case heat.Environment:
-		_, diags := environment.Load(source.ReadFile, []string{path})
-		return diags, true
+func (a *app) validateFile(reviewer *review.Reviewer, path string, in inputs, named bool) (diag.List, bool) {
+	data, err := source.ReadFile(path)
+	class, _ := review.Classify(path, data)
+	switch {
+	case class == heat.Template, err != nil && named && !errors.Is(err, source.ErrTooLarge):
+		return reviewer.Template(path, in.settings, func(p *compiler.Program) map[string]compiler.Given { return a.paramsFor(p, in) }), true
+	case class == heat.Environment:
+		return reviewer.Environment(path), true
 	}
 	return nil, false
 }
 
-// findFiles returns the paths that are files, and the files with one of the
-// extensions in those that are folders. It does not enter hidden folders.
-func findFiles(paths []string, extensions ...string) (files []string, diags diag.List) {
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
-	for _, root := range paths {
-		if info, err := os.Stat(root); err != nil || !info.IsDir() {
-			files = append(files, root)
-			continue
-		}
-		_ = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				diags.Errorf(diag.UnreadableFile, source.Range{}, "cannot list %s: %v", root, err).WithHint("name only what you can read")
-			case entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), "."):
-				return fs.SkipDir
-			case !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
-				files = append(files, filepath.Join(root, path))
-			}
-			return nil
-		})
-	}
-	slices.Sort(files)
-	return slices.Compact(files), diags
-}
-
 func (a *app) summarize(result validation) {
-	for _, file := range result.skipped {
-		a.err.Printf("Skipped %s: it has no heat_template_version, and its name does not end in %s.\n", file, compiler.Extension)
+	// Beside files that were checked, as in a hook's list, the others need no words.
+	if result.checked == 0 && len(result.skipped) == 1 {
+		a.err.Printf("Skipped %s: it has no heat_template_version, and its name does not end in %s.\n", result.skipped[0], compiler.Extension)
 	}
 	counts := map[diag.Severity]int{}
 	for _, d := range result.diags {

@@ -14,7 +14,7 @@ import (
 )
 
 // Code is the code of every problem with a cloud's settings or with logging in.
-const Code diag.Code = "cloud-config"
+const Code diag.Code = "cloud-settings"
 
 // Selection says which settings to read.
 type Selection struct {

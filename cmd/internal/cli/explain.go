@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/stackc/stackc/compiler/check"
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/function"
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/stdlib"
+)
+
+var explainCommand = command{
+	name:     "explain",
+	operands: "[CODE|TYPE|FUNCTION]",
+	summary:  "Describe a finding's code, a resource type or a function, or list them.",
+	example:  "stackc explain OS::Nova::Server",
+	define: func(*pflag.FlagSet) action {
+		return func(a *app, operands []string) error {
+			env := stdlib.Env()
+			functions := check.Builtins()
+			maps.Copy(functions, env.Functions)
+			if len(operands) > 0 {
+				return a.explain(strings.Trim(operands[0], "[]()"), env.Types, functions)
+			}
+			a.out.Index("Codes", diag.Codes())
+			a.out.Index("Functions", slices.Sorted(maps.Keys(functions)))
+			a.out.Index("Types", env.Types.Names())
+			a.out.Printf("Run 'stackc explain NAME' for any of these.\n")
+			return nil
+		}
+	},
+}
+
+func (a *app) explain(name string, types *schema.Registry, functions map[string]*function.Function) error {
+	entry, isCode := diag.Explain(diag.Code(name))
+	switch t := types.Type(name); {
+	case isCode:
+		a.out.Code(entry)
+	case functions[name] != nil:
+		a.out.Function(functions[name])
+	case t != nil:
+		a.out.Type(t)
+	case name == "OS::Heat::ResourceGroup":
+		a.out.Printf("%s is KDSL's group: group NAME: MEMBER_TYPE { @count = N }\nspec/language.md describes it.\n", name)
+	default:
+		ending := slices.DeleteFunc(types.Names(), func(full string) bool {
+			return !strings.HasSuffix(strings.ToLower(full), "::"+strings.ToLower(name))
+		})
+		near := cmp.Or(strings.Join(ending, " or "),
+			diag.Nearest(name, slices.Concat(diag.Codes(), slices.Sorted(maps.Keys(functions)), types.Names())))
+		if near == "" {
+			return fmt.Errorf("%q is not a code, a type or a function; 'stackc explain' lists them", name)
+		}
+		return fmt.Errorf("%q is not a code, a type or a function; did you mean %s?", name, near)
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/stackc/stackc/compiler/diag"
+)
+
+// findFiles returns the paths that are files, and the files with one of the
+// extensions in those that are folders. It does not enter hidden folders.
+func findFiles(paths []string, extensions ...string) (files []string, diags diag.List) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, root := range paths {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			files = append(files, root)
+			continue
+		}
+		_ = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+			switch hidden := path != "." && strings.HasPrefix(filepath.Base(path), "."); {
+			case err != nil:
+				diags = append(diags, fileProblem(filepath.Join(root, path), "list", errors.Unwrap(err))...)
+			case entry.IsDir() && hidden:
+				return fs.SkipDir
+			case hidden:
+				// Such are an editor's lock files and the ._ files of macOS.
+			case !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
+				files = append(files, filepath.Join(root, path))
+			}
+			return nil
+		})
+	}
+	slices.Sort(files)
+	return slices.Compact(files), diags
+}
+
+// eachFile runs work on the files in parallel, and returns its results in order.
+func eachFile(files []string, work func(path string) (diag.List, bool)) ([]diag.List, []bool) {
+	found, flags := make([]diag.List, len(files)), make([]bool, len(files))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		workers.Go(func() error {
+			found[i], flags[i] = work(file)
+			return nil
+		})
+	}
+	_ = workers.Wait() // no worker fails
+	return found, flags
+}
