@@ -14,6 +14,9 @@ type Inventory struct {
 	Networks []Net
 	Subnets  []Subnet
 	Ports    []Port
+
+	// Routers, FloatingIPs and SecurityGroups hold ids.
+	Routers, FloatingIPs, SecurityGroups []string
 }
 
 // Server is a server that has not been deleted.
@@ -71,6 +74,9 @@ func (r *region) addTo(all *Inventory) {
 			all.Servers = append(all.Servers, r.describe(s))
 		}
 	}
+	all.Routers = append(all.Routers, r.routers.ids()...)
+	all.FloatingIPs = append(all.FloatingIPs, r.floatingIPs.ids()...)
+	all.SecurityGroups = append(all.SecurityGroups, r.securityGroups.ids()...)
 	for _, n := range r.networks.all() {
 		all.Networks = append(all.Networks, Net{n.ID, n.Name, n.Description, r.name, slices.Clone(n.Subnets), slices.Clone(n.Tags)})
 	}

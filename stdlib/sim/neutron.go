@@ -46,7 +46,7 @@ type resource[T any] interface {
 	meta() *common
 }
 
-// collection serves one kind of Neutron resource. One without add is read-only.
+// collection serves one kind of Neutron resource. One without update cannot change.
 type collection[T any, P resource[T]] struct {
 	// singular is the key of a body, such as security_group.
 	singular string
@@ -58,6 +58,7 @@ type collection[T any, P resource[T]] struct {
 	mutable, fixed, reserved []string
 	// dropped attributes of a create are neither refused nor set.
 	dropped  []string
+	nameless bool
 	defaults T
 
 	// shown reports whether the user can see a row of the operator's.
@@ -75,8 +76,9 @@ func (k collection[T, P]) routes() routes {
 	path := "/" + strings.ReplaceAll(k.plural(), "_", "-")
 	all := tagRoutes(path+"/{id}", k.withRow(k.tags))
 	all["GET "+path], all["GET "+path+"/{id}"] = k.list, k.withRow(k.show)
-	if k.add != nil {
-		all["POST "+path], all["PUT "+path+"/{id}"], all["DELETE "+path+"/{id}"] = k.create, k.withRow(k.put), k.withRow(k.delete)
+	all["POST "+path], all["DELETE "+path+"/{id}"] = k.create, k.withRow(k.delete)
+	if k.update != nil {
+		all["PUT "+path+"/{id}"] = k.withRow(k.put)
 	}
 	return all
 }
@@ -217,9 +219,9 @@ func (k collection[T, P]) overlay(c *call, row *T, given attributes, creating bo
 		switch {
 		case slices.Contains(k.reserved, name) && string(given[name]) != string(merged[name]):
 			return nil, errPolicy("create_" + k.singular + ":" + name)
-		case slices.Contains(k.reserved, name), name == "name", name == "description" && !c.rackspace:
+		case slices.Contains(k.reserved, name), name == "name" && !k.nameless, name == "description" && !c.rackspace:
 		case slices.Contains(k.mutable, name), creating && slices.Contains(k.fixed, name):
-		case merged[name] == nil || name == "description" || name == "tags":
+		case merged[name] == nil || name == "name" || name == "description" || name == "tags":
 			return nil, badRequest("Unrecognized attribute(s) '%s'", name)
 		case creating:
 			return nil, badRequest("Attribute '%s' not allowed in POST", name)

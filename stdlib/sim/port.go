@@ -54,6 +54,9 @@ func portCollection(r *region) collection[port, *port] {
 		add:      r.addPort,
 		update:   r.updatePort,
 		remove: func(p *port) *problem {
+			if p.DeviceOwner == routerInterface && r.routers.get(p.DeviceID) != nil {
+				return conflict("Port %s cannot be deleted directly via the port API: has device owner %s.", p.ID, p.DeviceOwner).as("ServicePortInUse")
+			}
 			r.removePort(p)
 			return nil
 		},
@@ -149,6 +152,7 @@ func (r *region) updatePort(p, next *port, given attributes) *problem {
 }
 
 func (r *region) removePort(p *port) {
+	r.unfloat(p)
 	r.disclaim(p)
 	r.ports.remove(p.ID)
 }

@@ -9,7 +9,8 @@ import (
 // Provide makes a thing exist in every region, unless one has that name or id.
 // A UUID becomes the id, and a network gets a subnet. The kinds are named as
 // Heat's custom constraints: nova.flavor, glance.image, nova.keypair,
-// neutron.network, neutron.subnet, neutron.port and neutron.security_group.
+// neutron.network, neutron.external_network, neutron.subnet, neutron.port,
+// neutron.router, neutron.floatingip and neutron.security_group.
 // Any other is ignored. A new subnet or port goes on the network that was named
 // last, so provide a network just before what is on it. The error is that of
 // saving the cloud.
@@ -39,6 +40,15 @@ func (r *region) provide(kind, name string) {
 		}
 	case "neutron.network":
 		r.provideNetwork(name)
+	case "neutron.external_network":
+		r.provideExternalNetwork(name)
+	case "neutron.router":
+		if lookUp(&r.routers, "router", name) == nil {
+			x := newRouter(r.named("router", name))
+			r.routers.put(x.ID, x)
+		}
+	case "neutron.floatingip":
+		r.provideFloatingIP(name)
 	case "neutron.subnet":
 		if lookUp(&r.subnets, "subnet", name) == nil {
 			r.provideSubnet(r.hostNetwork(), name)
@@ -85,6 +95,25 @@ func (r *region) provideNetwork(name string) *network {
 	return n
 }
 
+func (r *region) provideExternalNetwork(name string) {
+	n := lookUp(&r.networks, "network", name)
+	if n == nil || !n.External {
+		n = r.provideNetwork(name)
+		n.External = true
+		r.networks.put(n.ID, n)
+	}
+	r.provided = n.ID
+}
+
+// provideFloatingIP takes an id or an address.
+func (r *region) provideFloatingIP(name string) {
+	address, _ := netip.ParseAddr(name)
+	if r.floatingIPs.find(func(f *floatingIP) bool { return f.ID == fixtureID("floating IP", name) || f.Address == address }) == nil {
+		// Only a full network refuses, or Rackspace, and the deploy then reports the address as missing.
+		_ = r.addFloatingIP(&floatingIP{common: r.named("floating IP", name), NetworkID: fixtureID("network", "public"), Address: address}, nil)
+	}
+}
+
 // provideSubnet takes a /20 of 100.64.0.0/10, which templates seldom use: the next for this network.
 func (r *region) provideSubnet(n *network, name string) {
 	i := (int(uuid.MustParse(n.ID)[0])*4 + len(n.Subnets)) % 1024
@@ -94,7 +123,7 @@ func (r *region) provideSubnet(n *network, name string) {
 
 // hostNetwork is where a provided subnet or port goes.
 func (r *region) hostNetwork() *network {
-	if n := r.networks.get(r.provided); n != nil && n.ProjectID == r.project {
+	if n := r.networks.get(r.provided); n != nil && (n.ProjectID == r.project || n.External) {
 		return n
 	}
 	return r.provideNetwork(byDialect(r.Cloud, "private", "isolated"))

@@ -9,13 +9,17 @@ type Quota string
 
 // The quotas. RAM is in MB, and MetadataItems is for each server.
 const (
-	Instances     Quota = "instances"
-	Cores         Quota = "cores"
-	RAM           Quota = "ram"
-	MetadataItems Quota = "metadata_items"
-	Networks      Quota = "network"
-	Subnets       Quota = "subnet"
-	Ports         Quota = "port"
+	Instances      Quota = "instances"
+	Cores          Quota = "cores"
+	RAM            Quota = "ram"
+	MetadataItems  Quota = "metadata_items"
+	Networks       Quota = "network"
+	Subnets        Quota = "subnet"
+	Ports          Quota = "port"
+	Routers        Quota = "router"
+	FloatingIPs    Quota = "floatingip"
+	SecurityGroups Quota = "security_group"
+	SecurityRules  Quota = "security_group_rule"
 )
 
 const unlimited = -1
@@ -52,6 +56,14 @@ func (r *region) usage(q Quota) int {
 		return r.subnets.len() - byDialect(r.Cloud, 1, 3)
 	case Ports:
 		return r.ports.len()
+	case Routers:
+		return r.routers.len()
+	case FloatingIPs:
+		return r.floatingIPs.len()
+	case SecurityGroups:
+		return r.securityGroups.len()
+	case SecurityRules:
+		return r.securityRules.len()
 	}
 	return 0
 }
@@ -110,7 +122,7 @@ func showNetworkQuotas(c *call) (reply, *problem) {
 		return reply{}, forbidden("Only admin is authorized to access quotas for another tenant").as("AdminRequired")
 	}
 	quotas := object{}
-	for _, q := range []Quota{Networks, Subnets, Ports} {
+	for _, q := range []Quota{Networks, Subnets, Ports, Routers, FloatingIPs, SecurityGroups, SecurityRules} {
 		quotas[string(q)] = object{"limit": c.limit(q), "used": c.usage(q), "reserved": 0}
 	}
 	return ok(object{"quota": quotas})

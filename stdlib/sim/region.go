@@ -23,6 +23,12 @@ type region struct {
 	subnets        table[subnet]
 	ports          table[port]
 	securityGroups table[securityGroup]
+	securityRules  table[securityRule]
+	routers        table[router]
+	floatingIPs    table[floatingIP]
+
+	// floating holds the floating IPs that point at each port.
+	floating map[string][]*floatingIP
 
 	// provided is the id of the network that Provide was last called for.
 	provided string
@@ -79,12 +85,24 @@ func (r *region) open() error {
 		r.subnets.open(r.store, r.name+"/subnets"),
 		r.ports.open(r.store, r.name+"/ports"),
 		r.securityGroups.open(r.store, r.name+"/security-groups"),
+		r.securityRules.open(r.store, r.name+"/security-group-rules"),
+		r.routers.open(r.store, r.name+"/routers"),
+		r.floatingIPs.open(r.store, r.name+"/floatingips"),
 	)
 	if err != nil {
 		return err
 	}
 	for _, p := range r.ports.all() {
 		r.claim(p)
+	}
+	for _, x := range r.routers.all() {
+		if x.Gateway != nil {
+			r.claim(x.gatewayPort())
+		}
+	}
+	r.floating = map[string][]*floatingIP{}
+	for _, f := range r.floatingIPs.all() {
+		r.resumeFloatingIP(f)
 	}
 	for _, s := range r.servers.all() {
 		r.resume(s)

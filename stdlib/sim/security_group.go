@@ -1,6 +1,6 @@
 package sim
 
-import "github.com/google/uuid"
+import "slices"
 
 type securityGroup struct {
 	common
@@ -8,24 +8,61 @@ type securityGroup struct {
 	Rules    []securityRule `json:"security_group_rules"`
 }
 
-type securityRule struct {
-	ID        string `json:"id"`
-	GroupID   string `json:"security_group_id"`
-	Direction string `json:"direction"`
-	EtherType string `json:"ethertype"`
-}
+const defaultGroup = "default"
 
 func securityGroupCollection(r *region) collection[securityGroup, *securityGroup] {
-	return collection[securityGroup, *securityGroup]{singular: "security_group", title: "SecurityGroup", table: &r.securityGroups}
+	return collection[securityGroup, *securityGroup]{
+		singular: "security_group", title: "SecurityGroup", table: &r.securityGroups,
+		defaults: securityGroup{Stateful: true}, mutable: []string{"stateful"},
+		add: func(g *securityGroup, _ attributes) *problem {
+			if g.Name == defaultGroup {
+				return errSecondDefault()
+			}
+			r.openEgress(g)
+			return nil
+		},
+		update: func(g, next *securityGroup, _ attributes) *problem {
+			if (g.Name == defaultGroup) != (next.Name == defaultGroup) {
+				return errSecondDefault()
+			}
+			return nil
+		},
+		remove: r.removeSecurityGroup,
+	}
 }
 
-// addSecurityGroup makes a group with the egress rules that every new one has.
-func (r *region) addSecurityGroup(m common) {
-	group := &securityGroup{common: m, Stateful: true}
+func errSecondDefault() *problem {
+	return conflict("Default security group already exists.").as("SecurityGroupDefaultAlreadyExists")
+}
+
+func (r *region) addSecurityGroup(m common) { r.openEgress(&securityGroup{common: m, Stateful: true}) }
+
+// openEgress puts a new group in the table, with the rules that every new one has.
+func (r *region) openEgress(group *securityGroup) {
 	for _, etherType := range []string{"IPv4", "IPv6"} {
-		group.Rules = append(group.Rules, securityRule{uuid.NewString(), m.ID, "egress", etherType})
+		r.putRule(group, &securityRule{common: r.newCommon(), GroupID: group.ID, Direction: "egress", EtherType: etherType})
 	}
-	r.securityGroups.put(m.ID, group)
+}
+
+// removeSecurityGroup takes the group's rules with it, and those of other groups that name it.
+func (r *region) removeSecurityGroup(g *securityGroup) *problem {
+	if g.Name == defaultGroup {
+		return conflict("Insufficient rights for removing default security group.").as("SecurityGroupCannotRemoveDefault")
+	}
+	if r.ports.find(func(p *port) bool { return slices.Contains(p.SecurityGroups, g.ID) }) != nil {
+		return conflict("Security Group %s in use.", g.ID).as("SecurityGroupInUse")
+	}
+	var rules []*securityRule
+	for _, rule := range r.securityRules.all() {
+		if rule.GroupID == g.ID || textOf(rule.RemoteGroup) == g.ID {
+			rules = append(rules, rule)
+		}
+	}
+	for _, rule := range rules {
+		r.removeRule(rule)
+	}
+	r.securityGroups.remove(g.ID)
+	return nil
 }
 
 func (r *region) securityGroupNamed(nameOrID string) *securityGroup {

@@ -114,6 +114,11 @@ func (r *region) addressViews(s *server) map[string][]addressView {
 				view.Type, view.MAC = "fixed", p.MAC
 			}
 			addresses = append(addresses, view)
+			for _, f := range r.floating[p.ID] {
+				if *f.FixedAddress == ip.Address {
+					addresses = append(addresses, addressView{4, f.Address.String(), "floating", p.MAC})
+				}
+			}
 		}
 		// Rackspace puts IPv6 first for some servers: here, for every other one.
 		if p.NetworkID == PublicNet && len(addresses) == 2 && p.FixedIPs[0].Address.AsSlice()[3]%2 == 0 {

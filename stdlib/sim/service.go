@@ -69,7 +69,7 @@ func (c *Cloud) mountServices() {
 			compute = append(compute, cloudNetworkRoutes())
 		} else {
 			compute = append(compute, tagRoutes("/servers/{id}", withServer(serverTags)), interfaceRoutes())
-			network = append(network, networkQuotaRoutes())
+			network = append(network, networkQuotaRoutes(), routerRoutes(r), floatingIPCollection(r).routes(), securityRuleCollection(r).routes())
 		}
 		endpoint{r, Compute}.mount(compute...)
 		endpoint{r, Network}.mount(network...)

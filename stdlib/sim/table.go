@@ -64,6 +64,13 @@ func (t *table[T]) remove(id string) {
 
 func (t *table[T]) all() iter.Seq2[string, *T] { return t.after("", false) }
 
+func (t *table[T]) ids() (ids []string) {
+	for id := range t.all() {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
 // after yields the rows that follow marker, which is an id in the table or "".
 func (t *table[T]) after(marker string, newestFirst bool) iter.Seq2[string, *T] {
 	return func(yield func(string, *T) bool) {
