@@ -10,6 +10,7 @@ import (
 
 	"github.com/stackc/stackc/compiler"
 	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/render"
 	"github.com/stackc/stackc/compiler/value"
 )
 
@@ -147,5 +148,30 @@ func TestSettingsReachInside(t *testing.T) {
 	got := nodeAt(t, g, "hosts[0].server").Settings
 	if !got.Protect || !got.Retain || got.Timeout != 10*time.Minute || len(got.Was) != 1 || got.Was[0].String() != "machines[0].server" {
 		t.Errorf("settings %+v", got)
+	}
+}
+
+func TestUnknownChoiceReadsInsideModules(t *testing.T) {
+	g := mustCompile(t, `
+		resource net: OS::Neutron::Net {}
+		group hosts: "lib/host.kdsl" { @count = 1, name = "a" }
+		output o { value = get_attr(hosts[net.name], "resource.server", "console_urls") }
+	`, compiler.Options{})
+	if reads := nodeAt(t, g, "hosts[0].server").Reads; !slices.Contains(reads, "console_urls") {
+		t.Errorf("the server's reads are %q", reads)
+	}
+}
+
+func TestRenderHidesPasswordsInsideProperties(t *testing.T) {
+	g, diags := compile(`resource db: OS::Trove::Instance {
+	  flavor = "f"
+	  size   = 1
+	  users  = [{ name = "admin", password = "s3cret", databases = ["d"] }]
+	}`, compiler.Options{Mode: compiler.Render})
+	if g == nil {
+		t.Fatal(diags)
+	}
+	if shown := string(render.JSON(g, false)); strings.Contains(shown, "s3cret") || !strings.Contains(shown, "admin") {
+		t.Errorf("render shows %s", shown)
 	}
 }

@@ -44,6 +44,16 @@ var shapes = map[string]func(n int) string{
 			group a: OS::Neutron::Net { @count = %[1]d, name = index == 0 ? "first" : b[index - 1].id }
 			group b: OS::Neutron::Net { @each = a, name = value.id }`, n/2)
 	},
+	"members read unknown members": func(n int) string {
+		return fmt.Sprintf(`
+			group a: OS::Neutron::Net { @count = %[1]d }
+			group b: OS::Neutron::Net { @count = %[1]d, name = a[a[index].name].id }`, n/2)
+	},
+	"members read a value": func(n int) string {
+		return fmt.Sprintf(`
+			resource names: OS::Heat::Value { type = "comma_delimited_list", value = range(%[1]d) }
+			group a: OS::Neutron::Net { @count = %[1]d, name = names.value[index] }`, n)
+	},
 	"subnets and ports": func(n int) string {
 		return fmt.Sprintf(`
 			group subnets: OS::Neutron::Subnet { @count = %[1]d, network = "n", cidr = cidr_subnet("10.0.0.0/8", 16, index) }

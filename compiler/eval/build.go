@@ -25,6 +25,7 @@ func (e *evaluator) buildGraph() *graph.Graph {
 	for _, decl := range e.Top.Outputs.All {
 		g.Outputs = append(g.Outputs, e.describeOutput(top, decl))
 	}
+	e.completeReads()
 	e.addImplicitEdges()
 	e.checkClaims()
 	e.checkFormerAddresses()
@@ -117,17 +118,20 @@ func (s *scope) behindGate(edges []graph.Edge) []graph.Edge {
 	return append(edges, graph.Edge{To: s.gate})
 }
 
-// distinct keeps the first edge to each node.
+// distinct keeps the first edge to each node, which is optional only if all were.
 func distinct(edges []graph.Edge) []graph.Edge {
 	if len(edges) < 2 {
 		return edges
 	}
-	seen := make(map[*graph.Node]bool, len(edges))
-	return slices.DeleteFunc(edges, func(edge graph.Edge) bool {
-		repeated := seen[edge.To]
-		seen[edge.To] = true
-		return repeated
-	})
+	kept, places := edges[:0], make(map[*graph.Node]int, len(edges))
+	for _, edge := range edges {
+		if i, repeated := places[edge.To]; repeated {
+			kept[i].Optional = kept[i].Optional && edge.Optional
+		} else {
+			places[edge.To], kept = len(kept), append(kept, edge)
+		}
+	}
+	return kept
 }
 
 // gather returns a few edges that stand for any number.

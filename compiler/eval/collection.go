@@ -12,6 +12,7 @@ type collector struct {
 	at    ast.Expr
 	kind  value.Kind
 	items []value.Value
+	// keys holds those that are certain to be there, and whether each is a literal.
 	keys  map[string]bool
 	order []string
 	// uncertain and secret describe which items there are.
@@ -39,13 +40,17 @@ func (c *collector) addEntry(f frame, keyExpr, valueExpr ast.Expr) {
 	}
 	text := value.Str(key).Text()
 	c.order = append(c.order, text)
-	// The checker reports a literal that repeats a key.
+	if key.HasUnknown() || c.keys == nil {
+		return
+	}
 	_, inLoop := c.at.(*ast.For)
-	if _, constant := ast.ConstantText(keyExpr); c.keys[text] && !key.HasUnknown() && (inLoop || !constant) {
+	_, isLiteral := ast.ConstantText(keyExpr)
+	// The checker reports two literals that are the same.
+	if wasLiteral, repeated := c.keys[text]; repeated && (inLoop || !isLiteral || !wasLiteral) {
 		c.report(diag.Errorf(diag.BadValue, keyExpr.Range(), "the key %s comes up twice", key).
 			WithHint("make each key different, or one value would be lost"))
 	}
-	c.keys[text] = true
+	c.keys[text] = isLiteral
 }
 
 func (c *collector) result() value.Value {
@@ -100,7 +105,7 @@ func (e *evaluator) loop(f frame, loop *ast.For) value.Value {
 	case over.IsUnknown():
 		e.perhaps(func() { anyTurn(c) })
 	case over.Len() == 0:
-		e.skip(func() { anyTurn(&collector{evaluator: e, keys: map[string]bool{}}) })
+		e.skip(func() { anyTurn(&collector{evaluator: e}) })
 	}
 	for i, item := range over.Items() {
 		key := value.Int(int64(i))
@@ -130,8 +135,11 @@ func (c *collector) turn(f frame, loop *ast.For, key, item value.Value) {
 	c.secret = c.secret || keep.IsSecret()
 	switch {
 	case keep.IsUnknown():
-		c.uncertain = true
+		// The filter may be what keeps two keys apart.
+		keys := c.keys
+		c.uncertain, c.keys = true, nil
 		c.perhaps(add)
+		c.keys = keys
 	case keep.Bool():
 		add()
 	}

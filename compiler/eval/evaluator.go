@@ -49,10 +49,10 @@ func newEvaluator(s *stack, kind passKind) *evaluator {
 // trace is what evaluating something touched.
 type trace struct {
 	edges []graph.Edge
-	// open is set if an unknown came from a missing param or a mistake, and so
-	// might be known under other circumstances.
+	// open is set if an unknown came from a missing param or from what the checker
+	// has refused, and so might be known under other circumstances.
 	open bool
-	// failure is the first error.
+	// failure is the first error outside the branches that are in doubt.
 	failure *diag.Diagnostic
 }
 

@@ -3,7 +3,6 @@ package eval
 import (
 	"strings"
 
-	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
@@ -21,9 +20,9 @@ func sameness(v value.Value) string {
 	return "=" + value.Str(v).Text()
 }
 
-// notYetCreated stands for the id of any resource. Heat draws implicit edges
-// before anything exists, when it cannot tell such ids apart, and a template may
-// rely on the order that results.
+// notYetCreated stands for any attribute of what a template itself creates. Heat
+// draws a template's implicit edges before any of that exists, when it cannot
+// tell such values apart, and a template may rely on the order that results.
 const notYetCreated = "?"
 
 // waitKey selects the resources that a schema.Wait waits for.
@@ -32,6 +31,21 @@ type waitKey struct {
 	// siblings limits them to the direct members of parent.
 	siblings bool
 	parent   *graph.Node
+}
+
+func (k waitKey) with(value string) waitKey {
+	k.value = value
+	return k
+}
+
+func (k waitKey) beside(node *graph.Node) waitKey {
+	k.siblings, k.parent = true, node.Parent
+	return k
+}
+
+// edge is firm only among siblings that certainly share the value.
+func (k waitKey) edge(to *graph.Node) graph.Edge {
+	return graph.Edge{To: to, Implicit: true, Optional: !k.siblings || k.value == notYetCreated}
 }
 
 // implicitEdges indexes resources by what others wait for them by.
@@ -54,6 +68,8 @@ func (e *evaluator) addImplicitEdges() {
 		if node.Kind == graph.Resource {
 			resources = append(resources, node)
 			index.byType[node.Type.Name] = append(index.byType[node.Type.Name], node)
+		}
+		if node.Kind == graph.Resource || node.Kind == graph.Lookup {
 			index.byID[node.Address.String()+"."+schema.ID] = node
 		}
 	}
@@ -71,23 +87,29 @@ func (e *evaluator) addImplicitEdges() {
 }
 
 func (x *implicitEdges) add(node *graph.Node, wait schema.Wait) {
+	kind := waitKey{typeName: wait.Type, path: wait.Theirs}
+	waitFor := func(key waitKey) { node.Deps = append(node.Deps, x.edges(key)...) }
 	for _, mine := range x.values(node, wait.Mine) {
-		key := waitKey{typeName: wait.Type, path: wait.Theirs}
-		if wait.Theirs != "" {
-			if key.value = sameness(mine); key.value == "" {
-				continue
+		switch same := sameness(mine); {
+		case wait.Theirs == "":
+			waitFor(kind.beside(node))
+		case same != "":
+			waitFor(kind.with(same).beside(node))
+			waitFor(kind.with(same))
+			if x.isNotYetCreated(mine, node.Parent) {
+				waitFor(kind.with(notYetCreated).beside(node))
 			}
 		}
-		siblings := key
-		siblings.siblings, siblings.parent = true, node.Parent
-		node.Deps = append(node.Deps, x.edges(siblings)...)
-		if wait.Theirs != "" {
-			node.Deps = append(node.Deps, x.edges(key)...)
-		}
-		if siblings.value = notYetCreated; wait.Theirs != "" && mine.Label() != "" {
-			node.Deps = append(node.Deps, x.edges(siblings)...)
-		}
 	}
+}
+
+// isNotYetCreated reports whether v is an attribute of something that is created
+// inside parent. What comes in from outside exists by the time that parent starts.
+func (x *implicitEdges) isNotYetCreated(v value.Value, parent *graph.Node) bool {
+	if of := x.byID[v.Label()]; of != nil && of.Kind == graph.Lookup {
+		return false
+	}
+	return v.Label() != "" && (parent == nil || strings.HasPrefix(v.Label(), parent.Address.String()+"."))
 }
 
 // values follows the paths of a Wait from node, through the resources whose ids
@@ -99,7 +121,7 @@ func (x *implicitEdges) values(node *graph.Node, paths []string) []value.Value {
 	}
 	var beyond []value.Value
 	for _, id := range found {
-		if next := x.byID[id.Label()]; next != nil {
+		if next := x.byID[id.Label()]; next != nil && next.Kind == graph.Resource {
 			beyond = append(beyond, x.values(next, paths[1:])...)
 		}
 	}
@@ -114,62 +136,24 @@ func (x *implicitEdges) edges(key waitKey) []graph.Edge {
 	}
 	if edges := x.targets[key]; len(edges) > maxDirectEdges {
 		join := x.addNode(&graph.Node{Kind: graph.Join, Deps: edges})
-		x.targets[key] = []graph.Edge{{To: join, Implicit: true, Optional: !key.siblings || key.value == notYetCreated}}
+		x.targets[key] = []graph.Edge{key.edge(join)}
 	}
 	return x.targets[key]
 }
 
 func (x *implicitEdges) index(kind waitKey) {
 	for _, target := range x.byType[kind.typeName] {
-		values := []string{""}
-		if kind.path != "" {
-			values = nil
-			for _, theirs := range schema.Select(target.Inputs, kind.path) {
-				values = append(values, sameness(theirs))
-			}
-		}
-		for _, key := range values {
-			anywhere := waitKey{typeName: kind.typeName, path: kind.path, value: key}
-			x.targets[anywhere] = append(x.targets[anywhere], graph.Edge{To: target, Implicit: true, Optional: true})
-			siblings := anywhere
-			siblings.siblings, siblings.parent = true, target.Parent
-			x.targets[siblings] = append(x.targets[siblings], graph.Edge{To: target, Implicit: true})
-			if siblings.value = notYetCreated; strings.HasPrefix(key, "<") {
-				x.targets[siblings] = append(x.targets[siblings], graph.Edge{To: target, Implicit: true, Optional: true})
-			}
-		}
-	}
-}
-
-// checkClaims reports two resources that need the same port, address or the
-// like, of which the cloud would refuse the second.
-func (e *evaluator) checkClaims() {
-	holders := map[string]*graph.Node{}
-	for _, r := range e.referents {
-		inst := r.instance
-		if inst == nil || inst.node.Kind != graph.Resource || inst.node.Settings.ExternalID != "" || inst.isUncertain() {
+		list := func(key waitKey) { x.targets[key] = append(x.targets[key], key.edge(target)) }
+		if kind.path == "" {
+			list(kind.beside(target))
 			continue
 		}
-		for _, held := range inst.node.Type.Holds(inst.node.Inputs) {
-			key, certain := claimKey(held)
-			if first := holders[key]; !certain || first == nil || first == inst.node {
-				holders[key] = inst.node
-				continue
+		for _, theirs := range schema.Select(target.Inputs, kind.path) {
+			list(kind.with(sameness(theirs)))
+			list(kind.with(sameness(theirs)).beside(target))
+			if x.isNotYetCreated(theirs, target.Parent) {
+				list(kind.with(notYetCreated).beside(target))
 			}
-			first := holders[key]
-			e.refuseDeploy(diag.Errorf(diag.ClaimConflict, inst.node.Range, "%s and %s both need the %s %s, which only one can have",
-				first.Address, inst.node.Address, held.What, held.Values[len(held.Values)-1]).
-				WithRelated(first.Range, "%s is declared here", first.Address).WithHint("give each its own"))
 		}
 	}
-}
-
-func claimKey(held schema.Held) (key string, certain bool) {
-	parts := []string{held.What}
-	for _, v := range held.Values {
-		if parts = append(parts, sameness(v)); parts[len(parts)-1] == "" {
-			return "", false
-		}
-	}
-	return strings.Join(parts, "\x00"), true
 }

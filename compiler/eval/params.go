@@ -15,14 +15,15 @@ import (
 	"github.com/stackc/stackc/compiler/value"
 )
 
-// hides reports whether the target makes a secret of the property or param name.
-func (t Target) hides(name string) bool {
+// hide returns v, the value of a property or a param, with the secrets that the
+// target makes of it.
+func (t Target) hide(name string, v value.Value) value.Value {
 	if t.Module != nil {
 		decl := t.Module.Params.Get(name)
-		return decl != nil && check.Flag(decl, "hidden")
+		return v.SecretIf(decl != nil && check.Flag(decl, "hidden"))
 	}
 	_, property := t.Type.Properties.Find(name)
-	return property != nil && property.Secret
+	return property.Hide(v)
 }
 
 // typeOf returns the type of a param. One that was misspelt takes anything.

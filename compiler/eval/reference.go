@@ -133,17 +133,19 @@ func (e *evaluator) constant(inst *instance, use source.Range) (v value.Value) {
 	e.withoutEdges(func() { written = e.arguments(inst, use) })
 	v, typeName := written.Get("value"), written.Get("type")
 	if written.IsUnknown() || typeName.HasUnknown() {
-		return e.undecided(value.AnyKind)
+		return value.Unknown(value.AnyKind, "")
 	}
 	if typeName.IsNull() || v.IsNull() {
 		return v
 	}
-	converted, err := param.FromHeat(typeName.Text()).Convert(v)
-	if err != nil {
-		return e.fail(diag.Errorf(diag.WrongType, locate(inst.block.decl, schema.Location{"value"}, false),
-			"value must be %v, not %s", err, v).WithHint("change the value or its type"))
-	}
-	return converted
+	return e.once(cellKey{instance: inst}, "", use, func() value.Value {
+		converted, err := param.FromHeat(typeName.Text()).Convert(v)
+		if err != nil {
+			return e.fail(diag.Errorf(diag.WrongType, locate(inst.block.decl, schema.Location{"value"}, false),
+				"value must be %v, not %s", err, v).WithHint("change the value or its type"))
+		}
+		return converted
+	})
 }
 
 func (e *evaluator) readModule(inst *instance, steps []step) value.Value {
@@ -197,6 +199,7 @@ func (e *evaluator) mayRead(v value.Value, at source.Range) {
 	if e.kind != firstPass || !v.HasHandle() || isOmit(v) {
 		return
 	}
+	e.steps += v.Len()
 	for _, item := range v.Items() {
 		e.mayRead(item, at)
 	}
@@ -204,16 +207,10 @@ func (e *evaluator) mayRead(v value.Value, at source.Range) {
 		return
 	}
 	e.waitForHandle(v, at)
-	r := e.referents[v.HandleID()]
-	instances := r.block.members
-	if r.instance != nil {
-		instances = []*instance{r.instance}
-	}
-	e.steps += len(instances)
-	for _, inst := range instances {
-		if inst.node.Type != nil {
-			inst.node.Reads = inst.node.Type.AttributeNames()
-		}
+	if r := e.referents[v.HandleID()]; r.instance != nil {
+		r.instance.allRead = true
+	} else {
+		r.block.allRead = true
 	}
 }
 

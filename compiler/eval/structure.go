@@ -61,6 +61,8 @@ type block struct {
 	// standIn is set if a group's keys are unknown. It then has one member, which
 	// stands for any.
 	standIn bool
+	// allRead is instance.allRead for every member.
+	allRead bool
 	// indexVar is the text that @index_var replaces.
 	indexVar string
 	// plain holds the invariant properties that have been searched for it in vain.
@@ -74,6 +76,8 @@ type instance struct {
 	handle value.Value
 	// inner is the scope of a module. A generic pass has none.
 	inner *scope
+	// allRead is set if only the deploy will tell which attributes are read.
+	allRead bool
 }
 
 func newScope(module *check.Module, owner *instance, names []string) *scope {
@@ -121,6 +125,21 @@ func (inst *instance) label(attribute string) string {
 func (inst *instance) noteRead(attribute string) {
 	if !slices.Contains(inst.node.Reads, attribute) {
 		inst.node.Reads = append(inst.node.Reads, attribute)
+	}
+}
+
+// isAllRead counts what is inside a module, which resource.NAME reaches.
+func (inst *instance) isAllRead() bool {
+	owner := inst.block.scope.owner
+	return inst.allRead || inst.block.allRead || owner != nil && owner.isAllRead()
+}
+
+// completeReads notes every attribute of the instances of which any may be read.
+func (s *stack) completeReads() {
+	for _, r := range s.referents {
+		if inst := r.instance; inst != nil && inst.node.Type != nil && inst.isAllRead() {
+			inst.node.Reads = inst.node.Type.AttributeNames()
+		}
 	}
 }
 

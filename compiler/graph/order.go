@@ -18,7 +18,7 @@ const maxCycleShown = 12
 func Order(nodes []*Node) ([]*Node, diag.List) {
 	components := findComponents(nodes)
 	if len(components) < len(nodes) {
-		dropOptionalEdges(components)
+		nodes = slices.Concat(nodes, dropOptionalEdges(components))
 		components = findComponents(nodes)
 	}
 	var diags diag.List
@@ -95,13 +95,30 @@ func setOf(nodes []*Node) map[*Node]bool {
 	return set
 }
 
-func dropOptionalEdges(components [][]*Node) {
+// dropOptionalEdges drops those within each component. A join that they lead to
+// stays whole for its other dependants, and those inside get a new one, which is
+// returned, for the part of it that closes no cycle.
+func dropOptionalEdges(components [][]*Node) (added []*Node) {
 	for _, component := range components {
-		inside := setOf(component)
+		inside, rests := setOf(component), map[*Node]*Node{}
+		closesCycle := func(e Edge) bool { return e.Optional && inside[e.To] }
 		for _, node := range component {
-			node.Deps = slices.DeleteFunc(node.Deps, func(e Edge) bool { return e.Optional && inside[e.To] })
+			if node.Kind == Join {
+				continue
+			}
+			for i, edge := range node.Deps {
+				if join := edge.To; join.Kind == Join && closesCycle(edge) {
+					if rests[join] == nil {
+						rests[join] = &Node{Kind: Join, Deps: slices.DeleteFunc(slices.Clone(join.Deps), closesCycle)}
+						added = append(added, rests[join])
+					}
+					node.Deps[i].To = rests[join]
+				}
+			}
+			node.Deps = slices.DeleteFunc(node.Deps, closesCycle)
 		}
 	}
+	return added
 }
 
 // shortestCycle returns the edges of a shortest way from a component's first

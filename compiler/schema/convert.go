@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"math"
 	"strings"
 
 	"github.com/stackc/stackc/compiler/value"
@@ -32,7 +33,7 @@ func isScalar(kind value.Kind) bool {
 
 func toNumber(v value.Value, whole bool) (value.Value, bool) {
 	if v.Kind() == value.NumberKind {
-		return value.Int(v.Int()), true
+		return value.Int(v.Int()), v.IsInt() || math.Abs(v.Float()) < math.MaxInt64
 	}
 	n, err := value.ParseNumber(v.Text())
 	return n, err == nil && (n.IsInt() || !whole)
