@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stackc/stackc/compiler/graph"
@@ -134,7 +135,7 @@ func runBadly(r *rig.Rig, random *rand.Rand, template string) {
 	r.Cloud.Fault, r.Store.Fault = c.call, c.write
 	_ = r.Run(ctx, template) // it may fail in any way
 	kill()
-	time.Sleep(time.Millisecond) // lets its goroutines end
+	synctest.Wait() // lets its goroutines end
 	r.Cloud.Fault, r.Store.Fault = nil, nil
 }
 

@@ -110,7 +110,7 @@ func (p *planner) force() {
 		}
 		if !found {
 			p.errorf(diag.UnknownName, source.Range{}, "--replace names %s, and the stack makes no such resource", address).
-				WithHint("%s", diag.Suggest(address.String(), others, "resources"))
+				hint("%s", diag.Suggest(address.String(), others, "resources"))
 		}
 	}
 }
@@ -175,7 +175,7 @@ func (p *planner) create(op *Operation, old *survey.Entry, why verdict) {
 	op.disrupts = op.IsNew && old.Object.Phase == state.Current && !old.Object.Failed
 	if why.forbidden != nil {
 		p.errorf(diag.ForbiddenChange, op.Node.Range, "%s of %s cannot be changed", list(why.forbidden), op.Address).
-			WithHint("undo the change, or make a new object with --replace %s", op.Address)
+			hint("undo the change, or make a new object with --replace %s", op.Address)
 	}
 }
 

@@ -115,7 +115,7 @@ func (p *planner) drifted(op *Operation, e *survey.Entry, inputs value.Value) []
 	object.Inputs = inputs
 	drifted, err := drifter.Drifted(p.ctx, object, e.Seen)
 	if err != nil {
-		p.cloudFailure(op.Node.Range, "cannot tell whether "+op.Address.String()+" was edited", err).Severity = diag.Warning
+		p.cloudFailure(op.Node.Range, "cannot tell whether "+op.Address.String()+" was edited", err).d.Severity = diag.Warning
 	}
 	return drifted
 }

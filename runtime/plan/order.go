@@ -54,7 +54,7 @@ func (p *planner) order() bool {
 			}
 		}
 		p.errorf(diag.Cycle, source.Range{}, "the changes to %s cannot be put in order: each needs something that another must give up first", list(names)).
-			WithHint("make the change in two deploys, the first of which lets go of it")
+			hint("make the change in two deploys, the first of which lets go of it")
 		return false
 	}
 	p.Operations = sorted
@@ -109,7 +109,7 @@ func (p *planner) orderClaims(removals []*Operation) map[*Operation]bool {
 			for _, giver := range givers[claim] {
 				if giver.Action == Forget {
 					p.errorf(diag.ClaimConflict, op.Node.Range, "%s needs the %s that the old %s holds, which is to be left in the cloud", op.Address, what, giver.Address).
-						WithHint("give it another %s, or let the old one be deleted", what)
+						hint("give it another %s, or let the old one be deleted", what)
 				}
 				op.waitFor(giver, firm)
 				if giver.Action == Delete {

@@ -141,7 +141,7 @@ func (p *planner) logIn(objects []state.Object) bool {
 	target, err := p.cloud.Target(p.ctx)
 	if !needed && (err != nil || target != p.Target) {
 		p.warnf(diag.Unrecorded, source.Range{}, "an earlier create was never answered, and without its cloud "+
-			"there is no telling whether it took effect since").WithHint("run this again with the stack's credentials")
+			"there is no telling whether it took effect since").hint("run this again with the stack's credentials")
 		clear(p.inUse)
 		return true
 	}
@@ -251,30 +251,4 @@ func (p *planner) add(op *Operation) *Operation {
 	op.Index = len(p.Operations)
 	p.Operations = append(p.Operations, op)
 	return op
-}
-
-func (p *planner) report(problems ...*diag.Diagnostic) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.problems = append(p.problems, problems...)
-}
-
-func (p *planner) errorf(code diag.Code, at source.Range, format string, args ...any) *diag.Diagnostic {
-	d := diag.Errorf(code, at, format, args...)
-	p.report(d)
-	return d
-}
-
-func (p *planner) warnf(code diag.Code, at source.Range, format string, args ...any) *diag.Diagnostic {
-	d := p.errorf(code, at, format, args...)
-	d.Severity = diag.Warning
-	return d
-}
-
-// cloudFailure reports what a driver returned, about a subject if there is one.
-func (p *planner) cloudFailure(at source.Range, subject string, err error) *diag.Diagnostic {
-	if subject != "" {
-		subject += ": "
-	}
-	return p.errorf(diag.CloudFailure, at, "%s%s", subject, p.Secrets.Scrub(err.Error()))
 }

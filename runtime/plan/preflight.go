@@ -38,16 +38,16 @@ func (p *planner) checkParams(hasObjects bool) {
 				keep = "it is hidden, so its value was not stored: give it again"
 			}
 			p.errorf(diag.ForgottenParam, param.Range, "the last deploy was given the param %s, and this one is not", param.Name).
-				WithHint("%s, or return to the default with --clear-parameter %s", keep, param.Name)
+				hint("%s, or return to the default with --clear-parameter %s", keep, param.Name)
 		case param.Immutable && hasObjects && !p.stack.SameParam(last, param.Value):
 			p.errorf(diag.ImmutableParam, param.Range, "the param %s is immutable, and its value is not the one that the stack was deployed with", param.Name).
-				WithHint("give it the old value, or deploy another stack with --stack")
+				hint("give it the old value, or deploy another stack with --stack")
 		}
 	}
 	for _, name := range p.options.ClearParams {
 		if _, known := recorded[name]; !known && !slices.Contains(names, name) {
 			p.errorf(diag.UnknownParam, source.Range{}, "--clear-parameter names %q, which is not a param", name).
-				WithHint("%s", diag.Suggest(name, names, "params"))
+				hint("%s", diag.Suggest(name, names, "params"))
 		}
 	}
 }
@@ -111,7 +111,7 @@ func (p *planner) checkRequirements() {
 		if r.Node == nil && len(p.entries) > 0 && !slices.ContainsFunc(p.ofNode, func(op *Operation) bool { return op.sends(r.Name) }) {
 			continue
 		}
-		d := p.cloudFailure(r.Range, "", err)
+		d := p.cloudFailure(r.Range, "", err).d
 		if d.Code = diag.NotInCloud; r.Message != "" {
 			d.Message, d.Hint = r.Message, d.Message
 		}
@@ -146,7 +146,7 @@ func (p *planner) findStrays() []survey.Stray {
 	for _, typeName := range slices.Sorted(maps.Keys(p.inUse)) {
 		strays, err := p.survey.Strays(typeName, objects)
 		if err != nil {
-			if d := p.cloudFailure(source.Range{}, "", err); !p.inUse[typeName] {
+			if d := p.cloudFailure(source.Range{}, "", err).d; !p.inUse[typeName] {
 				d.Severity = diag.Warning
 			}
 		}
@@ -169,7 +169,7 @@ func (p *planner) settleStrays(strays []survey.Stray) {
 			remove(s, "it is a duplicate, from a create that took effect late")
 		case s.Kinship == survey.Lookalike:
 			p.warnf(diag.Unrecorded, source.Range{}, "%s may be a duplicate, but nothing proves that stackc made it", name).
-				WithHint("delete it yourself if nothing uses it")
+				hint("delete it yourself if nothing uses it")
 		case s.Kinship == survey.Unrecorded && p.Graph == nil:
 			remove(s, "this stack made it, though its state has no record of it").Destructive = true
 		case s.Kinship == survey.Unrecorded:
@@ -195,6 +195,6 @@ func (p *planner) refuseDuplicate(code diag.Code, names []string, message, hint 
 	if p.options.AllowDuplicate {
 		p.warnf(code, source.Range{}, "%s: %s", message, list(names))
 	} else {
-		p.errorf(code, source.Range{}, "%s: %s", message, list(names)).WithHint("%s; --allow-duplicate deploys beside them", hint)
+		p.errorf(code, source.Range{}, "%s: %s", message, list(names)).hint("%s; --allow-duplicate deploys beside them", hint)
 	}
 }

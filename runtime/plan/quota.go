@@ -29,7 +29,7 @@ func (p *planner) checkQuotas() {
 	for _, quota := range p.cloud.Quotas(p.ctx, objects) {
 		if need := peak(demands, quota.Needs); need > 0 && quota.Used+need > quota.Limit {
 			p.errorf(diag.OverQuota, source.Range{}, "the plan needs %d more %s, but the project uses %d of its limit of %d",
-				need, quota.What, quota.Used, quota.Limit).WithHint("free some, ask for a higher quota, or deploy less")
+				need, quota.What, quota.Used, quota.Limit).hint("free some, ask for a higher quota, or deploy less")
 		}
 	}
 }

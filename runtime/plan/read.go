@@ -89,7 +89,7 @@ func (p *planner) decideRead(op *Operation, afterChange bool) {
 	n := op.Node
 	if !inCloud(n) {
 		p.errorf(diag.BadDeclaration, n.Range, "%s cannot have an @external_id, since %s exists only in a stack's state", n.Address, op.Type).
-			WithHint("pass the value in as a param")
+			hint("pass the value in as a param")
 		return
 	}
 	canWait := n.Kind == graph.Lookup && afterChange
@@ -101,7 +101,7 @@ func (p *planner) decideRead(op *Operation, afterChange bool) {
 	case r.err != nil && canWait:
 		op.Action = Read
 	case r.err != nil:
-		p.cloudFailure(n.Range, n.Address.String(), r.err).Code = diag.NotInCloud
+		p.cloudFailure(n.Range, n.Address.String(), r.err).d.Code = diag.NotInCloud
 	default:
 		p.learn(op, r.seen, survey.Attributes(n.Type, r.seen, op.Inputs, value.Null))
 	}
@@ -113,6 +113,6 @@ func (p *planner) learn(op *Operation, seen driver.Observation, attributes value
 	op.Facts = survey.Facts(attributes, op.Node.Reads)
 	if seen.Status == driver.Busy && op.Facts.Len() > attributes.Len() {
 		p.errorf(diag.CloudFailure, op.Node.Range, "%s is busy (%s), and does not show all that the template reads of it", op.Address, seen.Detail).
-			WithHint("try again when it has settled")
+			hint("try again when it has settled")
 	}
 }

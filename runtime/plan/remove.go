@@ -14,7 +14,10 @@ func (p *planner) removeLeftovers() {
 	external := p.externalIDs()
 	for i := range p.entries {
 		if e := &p.entries[i]; p.ofToken[e.Object.Token()] == nil {
-			p.ofToken[e.Object.Token()] = p.remove(e, external[externalID{e.Object.Type, e.Object.ID}])
+			// The id that templates see is not always the one that the driver goes by.
+			o := e.Object
+			named := external[externalID{o.Type, o.ID}] || external[externalID{o.Type, o.Attributes.Get("id").Text()}]
+			p.ofToken[o.Token()] = p.remove(e, named)
 		}
 	}
 }
@@ -99,5 +102,5 @@ func (p *planner) refuseProtected(address graph.Address, fate, reason string) {
 	if n := p.declared[address]; n != nil {
 		at, hint = n.Range, "undo the change, or take @protect off it"
 	}
-	p.errorf(diag.Protected, at, "%s is protected, but would be %s because %s", address, fate, reason).WithHint("%s", hint)
+	p.errorf(diag.Protected, at, "%s is protected, but would be %s because %s", address, fate, reason).hint("%s", hint)
 }

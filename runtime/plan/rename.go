@@ -44,7 +44,7 @@ func (p *planner) move(n *graph.Node) {
 		}
 		if other := p.declared[was]; other != nil && managed(other) {
 			p.warnf(diag.Renamed, n.Range, "%s says that it was %s, which is still declared and keeps its object", n.Address, was).
-				WithHint("to rename it, deploy once without a resource at %s", was).WithRelated(other.Range, "declared here")
+				hint("to rename it, deploy once without a resource at %s", was)
 			continue
 		}
 		for _, e := range p.at[was] {
@@ -107,7 +107,7 @@ func (p *planner) suggest(n *graph.Node, old graph.Address) bool {
 	}
 	if sameModule {
 		p.warnf(diag.Renamed, n.Range, "%s is to be created, and %s, which looks the same, to be deleted", n.Address, was).
-			WithHint("if it was renamed, add @was = %q and it will be kept", relative)
+			hint("if it was renamed, add @was = %q and it will be kept", relative)
 	}
 	return sameModule
 }

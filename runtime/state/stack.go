@@ -136,11 +136,22 @@ func (s *Stack) CheckTarget(target driver.Target) error {
 // Objects returns every object, in order of address and then of age.
 func (s *Stack) Objects() []Object {
 	s.mu.Lock()
-	objects := slices.AppendSeq(make([]Object, 0, len(s.objects)), maps.Values(s.objects))
+	// Objects are large, so it is pointers that are sorted.
+	order := make([]*Object, 0, len(s.objects))
+	for _, o := range s.objects {
+		order = append(order, &o)
+	}
 	s.mu.Unlock()
-	slices.SortFunc(objects, func(a, b Object) int {
-		return cmp.Or(a.Address.Compare(b.Address), a.SentAt.Compare(b.SentAt), cmp.Compare(a.Token(), b.Token()))
+	slices.SortFunc(order, func(a, b *Object) int {
+		if a.Address != b.Address {
+			return a.Address.Compare(b.Address)
+		}
+		return cmp.Or(a.SentAt.Compare(b.SentAt), cmp.Compare(a.Token(), b.Token()))
 	})
+	objects := make([]Object, len(order))
+	for i, o := range order {
+		objects[i] = *o
+	}
 	return objects
 }
 

@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/source"
+)
+
+// problem is a diagnostic that has been reported, and may still be added to.
+type problem struct{ d *diag.Diagnostic }
+
+func (r problem) hint(format string, args ...any) { r.d.Hint = fmt.Sprintf(format, args...) }
+
+func (p *planner) report(problems ...*diag.Diagnostic) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.problems = append(p.problems, problems...)
+}
+
+func (p *planner) errorf(code diag.Code, at source.Range, format string, args ...any) problem {
+	d := diag.Errorf(code, at, format, args...)
+	p.report(d)
+	return problem{d}
+}
+
+func (p *planner) warnf(code diag.Code, at source.Range, format string, args ...any) problem {
+	warning := p.errorf(code, at, format, args...)
+	warning.d.Severity = diag.Warning
+	return warning
+}
+
+// cloudFailure reports what a driver returned, about a subject if there is one.
+func (p *planner) cloudFailure(at source.Range, subject string, err error) problem {
+	if subject != "" {
+		subject += ": "
+	}
+	return p.errorf(diag.CloudFailure, at, "%s%s", subject, p.Secrets.Scrub(err.Error()))
+}
