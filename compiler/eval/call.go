@@ -54,7 +54,10 @@ func (e *evaluator) call(f frame, call *ast.Call) value.Value {
 			WithHint("say the same with other functions, or pass the value in as a param"))
 		return e.undecided(value.AnyKind)
 	case "unsupported":
-		what, _ := ast.ConstantText(args[0])
+		what := "this"
+		if text, ok := ast.ConstantText(args[0]); ok {
+			what = text
+		}
 		e.refuseDeploy(diag.Errorf(diag.NotDeployable, call.At, "stackc cannot evaluate %s", what).
 			WithHint("write it out, or pass the value in as a param"))
 		return e.undecided(value.AnyKind)
@@ -72,7 +75,8 @@ func (e *evaluator) apply(f frame, callee *function.Function, call *ast.Call, ar
 			values[i] = e.rejectHandles(v, arg)
 		}
 	}
-	result, err := callee.Apply(function.Call{Args: values, At: call.At})
+	warn := func(arg int, warnings []function.KeyWarning) { e.judgeKeys(args[arg], values[arg], warnings) }
+	result, err := callee.Apply(function.Call{Args: values, At: call.At, WarnOfKeys: warn})
 	if err != nil {
 		d := diag.Errorf(diag.BadArgument, call.At, "%s: %v", callee.Name, err)
 		if failure, ok := errors.AsType[*function.Error](err); ok && failure.Arg >= 0 && failure.Arg < len(args) {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/graph"
 )
 
@@ -12,6 +13,10 @@ func (e *evaluator) inspect(inspected map[*ast.Resource]bool) {
 	run := func(resources ...*graph.Node) {
 		for _, inspection := range e.Inspections {
 			for _, d := range inspection(resources) {
+				if e.kind == genericPass && e.Mode != Validate {
+					// What is not going to exist cannot stop a deploy.
+					d.Severity = diag.Warning
+				}
 				e.add(d)
 			}
 		}

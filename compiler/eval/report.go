@@ -12,6 +12,8 @@ import (
 type reporter struct {
 	diags diag.List
 	seen  map[reportKey]bool
+	// keyWarnings holds the warning about each key, or nil once a call has vouched for it.
+	keyWarnings map[source.Range]*diag.Diagnostic
 }
 
 type reportKey struct {
@@ -20,7 +22,9 @@ type reportKey struct {
 	message string
 }
 
-func newReporter() *reporter { return &reporter{seen: map[reportKey]bool{}} }
+func newReporter() *reporter {
+	return &reporter{seen: map[reportKey]bool{}, keyWarnings: map[source.Range]*diag.Diagnostic{}}
+}
 
 func (r *reporter) add(d *diag.Diagnostic) {
 	key := reportKey{at: d.Range, code: d.Code}
@@ -56,7 +60,7 @@ func dependsOnValues(code diag.Code) bool {
 // fail reports d and returns the unknown that stands for a failed expression.
 func (e *evaluator) fail(d *diag.Diagnostic) value.Value {
 	e.report(d)
-	return e.undecided(value.AnyKind)
+	return value.Unknown(value.AnyKind, "")
 }
 
 // wrongType fails because v, the value of at, is not what is wanted.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/value"
 )
@@ -49,6 +50,16 @@ type Call struct {
 	Args []value.Value
 	// At is the call, which is the origin of any text that the function makes.
 	At source.Range
+	// WarnOfKeys, if it is set, takes all that is amiss with the keys of the map
+	// at position arg. To call it with no warnings vouches for every key.
+	WarnOfKeys func(arg int, warnings []KeyWarning)
+}
+
+// KeyWarning is about a key that does no harm, but is likely a mistake.
+type KeyWarning struct {
+	Key           string
+	Code          diag.Code
+	Message, Hint string
 }
 
 // Error says why a call failed.

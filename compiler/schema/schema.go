@@ -17,6 +17,8 @@ type Type struct {
 	Name    string `json:"name"`
 	Summary string `json:"summary"`
 	Role    Role   `json:"role"`
+	// Extends names a type whose schema this one starts from.
+	Extends string `json:"extends"`
 	// FoundBy says how an object is found again when the reply to its create is lost.
 	FoundBy FoundBy `json:"found_by"`
 
@@ -135,6 +137,8 @@ type Property struct {
 	Was []string `json:"was"`
 	// Secret makes the value secret however it was written.
 	Secret bool `json:"secret"`
+	// Boot is set if the value is boot data.
+	Boot *Boot `json:"boot"`
 
 	// Change says how a new value reaches a running object, unless Policy does.
 	Change Change  `json:"change"`

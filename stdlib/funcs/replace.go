@@ -3,6 +3,7 @@ package funcs
 import (
 	"slices"
 
+	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/function"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/value"
@@ -42,6 +43,7 @@ func (level strictness) replace(call function.Call) (value.Value, error) {
 		return value.Null, err
 	}
 	if template.IsUnknown() || values.IsUnknown() {
+		warnOfUnused(call, nil, nil)
 		return undecided(stringKind, template, values), nil
 	}
 	keys := inHeatOrder(values.Keys())
@@ -67,6 +69,7 @@ func (level strictness) replace(call function.Call) (value.Value, error) {
 		return value.Null, function.Errorf(1, "the template has no %s to replace", keyOf(values, keys[unused].key)).
 			WithHint("correct or remove the key, or use str_replace, which passes over it")
 	}
+	warnOfUnused(call, keys, inserts)
 
 	// Where secret keys were replaced would show what they are.
 	out := builder{at: call.At, hidden: values.IsSecret(), spans: make([]value.Span, 0, min(spans, maxOrigins))}
@@ -76,6 +79,25 @@ func (level strictness) replace(call function.Call) (value.Value, error) {
 	}
 	e.finish()
 	return out.result()
+}
+
+// warnOfUnused names the keys that have no insert. An unknown part of the
+// template might hold any of them.
+func warnOfUnused(call function.Call, keys []placeholder, inserts []value.Value) {
+	if call.WarnOfKeys == nil {
+		return
+	}
+	var unused []function.KeyWarning
+	for i, p := range keys {
+		if template := call.Args[0]; inserts[i].IsNull() && !template.HasUnknown() {
+			unused = append(unused, function.KeyWarning{
+				Key: p.key, Code: diag.UnusedPlaceholder,
+				Message: "the template has no " + keyOf(call.Args[1], p.key).String() + " to replace",
+				Hint:    "spell the key as the template does, or remove it",
+			})
+		}
+	}
+	call.WarnOfKeys(1, unused)
 }
 
 func (level strictness) checkValues(values value.Value) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/stackc/stackc/compiler/review"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/stdlib"
+	"github.com/stackc/stackc/stdlib/boot"
 )
 
 var validateCommand = command{
@@ -82,8 +83,10 @@ func (a *app) validateAll(paths []string, in inputs) validation {
 // that cannot be read is, if it was named.
 func (a *app) validateFile(reviewer *review.Reviewer, path string, in inputs, named bool) (diag.List, bool) {
 	data, err := source.ReadFile(path)
-	class, _ := review.Classify(path, data)
+	class, text := review.Classify(path, data)
 	switch {
+	case class != heat.Template && boot.IsCloudConfig(text):
+		return boot.CheckFile(source.NewFile(path, text)), true
 	case class == heat.Template, err != nil && named && !errors.Is(err, source.ErrTooLarge):
 		return reviewer.Template(path, in.settings, func(p *compiler.Program) map[string]compiler.Given { return a.paramsFor(p, in) }), true
 	case class == heat.Environment:

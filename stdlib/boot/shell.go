@@ -1,0 +1,142 @@
+package boot
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/stackc/stackc/compiler/diag"
+)
+
+const (
+	// maxScript is the size of the largest script that is read. It bounds how deep the parser can go.
+	maxScript   = 256 << 10
+	lineEndHint = "save it with LF line ends; in git, set eol=lf for it in .gitattributes"
+)
+
+// shellFault puts a complaint of the parser in the author's terms, and quotes
+// nothing of the script. A complaint that is not listed is about something that
+// a shell reads only if it gets there, such as arithmetic, and is passed over.
+type shellFault struct {
+	complaint, message, hint string
+	// fatal is set if every shell stops there.
+	fatal bool
+}
+
+const (
+	strayHint   = "remove it, or look above for the line that should open it"
+	quotingHint = "put it in quotes if it is text, and look above for a quote that is not closed"
+)
+
+var shellFaults = [...]shellFault{
+	{"without closing quote", "this quote is never closed", "close it; the quote that lacks its partner may be further up", true},
+	{"must end with `fi`", "this if has no fi", "add the fi", true},
+	{"must end with `done`", "this loop has no done", "add the done", true},
+	{"must end with `esac`", "this case has no esac", "add the esac", true},
+	{"must be followed by `then`", "this condition has no then", "add ; then after it", true},
+	{"must be followed by `do`", "this loop has no do", "add ; do after it", true},
+	{"`in`, `do`", "this loop has no do", "write for NAME in WORDS; do", true},
+	{"must be followed by `in`", "this case has no in", "write case WORD in", true},
+	{"can only be used in an `if`", "this belongs to no if", strayHint, true},
+	{"can only be used to end", "this ends nothing that is open", strayHint, true},
+	{"can only be used in a", "this belongs to no loop or case", strayHint, true},
+	{"can only be used to close", "this closes nothing that is open", strayHint, false},
+	{"without matching `{`", "this { is never closed", "add the }, after a ; or on a line of its own", true},
+	{"without matching `(`", "this ( is never closed", "add the )", false},
+	{"without matching `$(`", "this $( is never closed", "add the )", false},
+	{"without matching `${`", "this ${ is never closed", "add the }", false},
+	{"without matching `[[`", "this [[ is never closed", "add the ]], with a space before it", false},
+	{"unclosed here-document", "this here-document never ends, so it takes in the rest of the script", "put its end word alone on a line, with no indentation or space after it", false},
+	{"must be followed by a statement", "a command is missing after this", "add one; a lone : does nothing", false},
+	{"can only immediately follow a statement", "a command is missing before this", `add one, or end the line above with \`, false},
+	{"a command can only contain words", "a command cannot have a bracket here", quotingHint, false},
+	{"`foo(` must be followed", "a command cannot have a bracket here", quotingHint, false},
+	{"statements must be separated", "a new command cannot start here", "put a ; or a line break before it", false},
+	{">` must be followed by a word", "this redirection names no file", "name one, or put the sign in quotes if it is text", false},
+	{"<` must be followed by a word", "this redirection names no file", "name one, or put the sign in quotes if it is text", false},
+	{"case patterns must", "this is not a pattern of the case", "end the branch above with ;; and the pattern with )", false},
+}
+
+// checkLineEnds is for a script that is not inside YAML, which would drop each \r.
+func (t text) checkLineEnds() {
+	line := t.opening()
+	if _, found := slices.BinarySearch(t.doc.crlfs, t.outer(line.end)); found || strings.HasSuffix(t.at(line), "\r") {
+		t.warn(diag.ScriptLineEnds, line, "this script has Windows line ends, and fails wherever they are not converted for it").WithHint(lineEndHint)
+	}
+}
+
+// checkScript checks a script whose #! line names a shell.
+func (t text) checkScript() {
+	words := strings.Fields(strings.TrimPrefix(firstLine(t.s), "#!"))
+	words = slices.DeleteFunc(words, func(word string) bool { return path.Base(word) == "env" || word[0] == '-' })
+	if len(words) == 0 {
+		return
+	}
+	switch path.Base(words[0]) {
+	case "bash":
+		t.checkShell(syntax.LangBash)
+	case "sh":
+		// On many images sh is bash.
+		t.checkShell(syntax.LangBash, syntax.LangPOSIX)
+	case "dash":
+		t.checkShell(syntax.LangPOSIX)
+	case "mksh":
+		t.checkShell(syntax.LangMirBSDKorn)
+	}
+}
+
+// parseShell also reports whether the script leaves before the error, as one with a payload does.
+func parseShell(s string, dialect syntax.LangVariant) (leaves bool, err error) {
+	for statement, failure := range syntax.NewParser(syntax.Variant(dialect)).StmtsSeq(strings.NewReader(s)) {
+		if failure != nil {
+			err = failure
+		} else if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && err == nil {
+			command := call.Args[0].Lit()
+			leaves = leaves || command == "exit" || command == "exec" && len(call.Args) > 1
+		}
+	}
+	return leaves, err
+}
+
+// checkShell reports the first dialect's complaint if none can read the script.
+func (t text) checkShell(dialects ...syntax.LangVariant) {
+	if len(t.s) > maxScript {
+		return
+	}
+	leaves, err := parseShell(t.s, dialects[0])
+	if err == nil || leaves {
+		return
+	}
+	blanked := withoutLeadingHoles(t.s)
+	// An unknown may be a word, a number, or nothing.
+	for _, s := range slices.Compact([]string{t.s, blanked, strings.ReplaceAll(t.s, hole, "1"), strings.ReplaceAll(t.s, hole, "")}) {
+		for _, dialect := range dialects {
+			if _, err := parseShell(s, dialect); err == nil {
+				return
+			}
+		}
+	}
+	t.doubtful = t.doubtful || blanked != t.s
+	t.reportShell(err)
+}
+
+func (t text) reportShell(err error) {
+	line := func(pos syntax.Pos) extent { return t.line(min(int(pos.Offset()), len(t.s))) }
+	if foreign, ok := errors.AsType[syntax.LangError](err); ok && slices.Contains(foreign.Langs, syntax.LangBash) {
+		t.warn(diag.ShellSyntax, line(foreign.Pos), "this needs bash, but the #! line names another shell").WithHint("start the script with #!/bin/bash")
+	}
+	failure, ok := errors.AsType[syntax.ParseError](err)
+	if !ok {
+		return
+	}
+	for _, fault := range shellFaults {
+		if strings.Contains(failure.Text, fault.complaint) {
+			t.doubtful = t.doubtful || !fault.fatal
+			t.fail(diag.ShellSyntax, line(failure.Pos), "the shell cannot read this script: %s", fault.message).WithHint("%s", fault.hint)
+			return
+		}
+	}
+}
