@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -48,7 +47,7 @@ func (l *library) Target(request eval.TargetRequest) (eval.Target, *diag.Diagnos
 		return eval.Target{Type: t}, problem
 	}
 	if !isModule {
-		target = beside(from, target)
+		target = environment.Locate(filepath.Dir(from), target)
 	}
 	module, problem := l.module(target, request.At)
 	return eval.Target{Module: module}, problem
@@ -57,14 +56,6 @@ func (l *library) Target(request eval.TargetRequest) (eval.Target, *diag.Diagnos
 // namesTemplate tells a path from a type's name where the syntax does not.
 func namesTemplate(name string) bool {
 	return filepath.Ext(name) == Extension || heat.NamesTemplate(name)
-}
-
-// beside returns a path that is written in the file at from.
-func beside(from, path string) string {
-	if path = strings.TrimPrefix(path, "file://"); filepath.IsAbs(path) || environment.IsURL(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(from), path)
 }
 
 func (l *library) module(path string, at source.Range) (*check.Module, *diag.Diagnostic) {
@@ -97,7 +88,7 @@ func (l *library) module(path string, at source.Range) (*check.Module, *diag.Dia
 func (l *library) File(from *check.Module, path string, at source.Range) (value.Value, *diag.Diagnostic) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if path = beside(from.File.Source.Path, path); environment.IsURL(path) {
+	if path = environment.Locate(filepath.Dir(from.File.Source.Path), path); environment.IsURL(path) {
 		path, _ = l.settings.Resolve(path, nil)
 	}
 	if content, ok := l.files[path]; ok {

@@ -108,15 +108,15 @@ func (l *loader) addStack(section *yamldoc.Node, dir string) {
 	set("name", &l.Stack.Name)
 	set("cloud", &l.Stack.Cloud)
 	if set("state", &l.Stack.State) {
-		l.Stack.State = locate(dir, l.Stack.State)
+		l.Stack.State = Locate(dir, l.Stack.State)
 	}
 }
 
 // IsURL reports whether a reference names something that is not a local file.
 func IsURL(reference string) bool { return strings.Contains(reference, "://") }
 
-// locate returns where a reference leads from base, a folder or a URL.
-func locate(base, reference string) string {
+// Locate returns where a reference leads from base, a folder or a URL.
+func Locate(base, reference string) string {
 	switch reference = strings.TrimPrefix(reference, "file://"); {
 	case IsURL(reference) || filepath.IsAbs(reference):
 		return reference

@@ -73,6 +73,10 @@ resource_registry:
 		{"OS::Nova::Server", "a", "wrapper.kdsl true"},
 		{"My::Remote", "a", "env/copy.yaml true"},
 		{"OS::Quantum::Net", "a", "OS::Neutron::Net false"},
+		{"OS::Metering::Alarm", "a", "OS::Aodh::Alarm false"},
+		{"OS::Ceilometer::CombinationAlarm", "a", "OS::Aodh::CombinationAlarm false"},
+		{"OS::Ceilometer::GnocchiResourcesAlarm", "a", "OS::Aodh::GnocchiResourcesAlarm false"},
+		{"OS::Ceilometer::Meter", "a", "OS::Ceilometer::Meter false"},
 	} {
 		if got := fmt.Sprintln(e.Resolve(c[0], strings.Fields(c[1]))); got != c[2]+"\n" {
 			t.Errorf("%s in %s is %s, want %s", c[0], c[1], got, c[2])

@@ -31,6 +31,7 @@ var stock = [...]mapping{
 	{from: "OS::Quantum*", to: "OS::Neutron*"},
 	{from: "OS::Metering::Alarm", to: "OS::Aodh::Alarm"},
 	{from: "OS::Ceilometer::Alarm", to: "OS::Aodh::Alarm"},
+	{from: "OS::Ceilometer::CombinationAlarm", to: "OS::Aodh::CombinationAlarm"},
 	{from: "OS::Ceilometer::Gnocchi*", to: "OS::Aodh::Gnocchi*"},
 }
 
@@ -45,6 +46,18 @@ func (e *Environment) Resolve(typeName string, names []string) (target string, i
 // Maps reports whether the registry has an entry for a type name or a URL.
 func (e *Environment) Maps(name string) bool {
 	return slices.ContainsFunc(e.registry, func(m mapping) bool { return m.matches(name) })
+}
+
+// MayResolve reports whether a resource's type stands for target in any template,
+// however that is nested.
+func (e *Environment) MayResolve(typeName, resource, target string) bool {
+	resolves := func(names []string) bool {
+		found, _ := e.Resolve(typeName, names)
+		return found == target
+	}
+	return resolves([]string{resource}) || e != nil && slices.ContainsFunc(e.registry, func(m mapping) bool {
+		return len(m.scope) > 1 && m.scope[len(m.scope)-1] == resource && resolves(m.scope)
+	})
 }
 
 func (e *Environment) follow(name string, names []string) (target string, isTemplate, ends bool) {
@@ -148,7 +161,7 @@ func (l *loader) addRegistry(section *yamldoc.Node, dir string) {
 
 func (l *loader) addMappings(section *yamldoc.Node, scope []string, base origin) {
 	if url, ok := section.Get("base_url").Text(); ok {
-		base = origin{locate(base.path, url), section.Get("base_url").At}
+		base = origin{Locate(base.path, url), section.Get("base_url").At}
 	}
 	for _, field := range l.shape.Fields(section, "resource_registry") {
 		switch {
@@ -178,7 +191,7 @@ func (l *loader) addMapping(field yamldoc.Field, scope []string, base origin) {
 	}
 	added.to, _ = field.Value.Text()
 	if added.isTemplate = !strings.Contains(added.to, "::") || IsURL(added.to); added.isTemplate {
-		added.to = locate(base.path, added.to)
+		added.to = Locate(base.path, added.to)
 	}
 	l.registry = append(l.registry, added)
 }

@@ -197,16 +197,13 @@ func (p *porter) reportInnerTemplate(m *ast.Map) {
 
 // redirect returns what a template's port says in the place of a reference to a file.
 func (p *porter) redirect(t *template, reference string, at source.Range, isModule bool) string {
-	if environment.IsURL(reference) {
+	from, port := environment.Locate(filepath.Dir(t.from), reference), p.result.Files[t.slot].Path
+	if environment.IsURL(from) {
 		if target, _ := p.original.settings.Resolve(reference, nil); environment.IsURL(target) {
 			p.problems.Warnf(diag.NotPorted, at, "%s is not fetched", reference).
 				WithHint("save a copy, and map the URL to it in a resource_registry")
 		}
 		return reference
-	}
-	from, port := reference, p.result.Files[t.slot].Path
-	if !filepath.IsAbs(from) {
-		from = filepath.Join(filepath.Dir(t.from), reference)
 	}
 	if !isModule {
 		return relative(port, p.addCopy(from, at))

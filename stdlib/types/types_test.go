@@ -176,17 +176,3 @@ func TestRulesOfCommonTypes(t *testing.T) {
 		}
 	}
 }
-
-func TestAlias(t *testing.T) {
-	for name, want := range map[string]string{
-		"OS::Quantum::Net":                      "OS::Neutron::Net",
-		"OS::Metering::Alarm":                   "OS::Aodh::Alarm",
-		"OS::Ceilometer::GnocchiResourcesAlarm": "OS::Aodh::GnocchiResourcesAlarm",
-		"OS::Ceilometer::Meter":                 "OS::Ceilometer::Meter",
-		"OS::Nova::Server":                      "OS::Nova::Server",
-	} {
-		if got := types.Alias(name); got != want {
-			t.Errorf("Alias(%s) = %s, want %s", name, got, want)
-		}
-	}
-}
