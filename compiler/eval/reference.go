@@ -101,7 +101,7 @@ func (e *evaluator) readResource(inst *instance, steps []step) value.Value {
 	switch {
 	case t.Role == schema.Constant && name == "value":
 		return e.follow(e.constant(inst, steps[0].at), steps[1:])
-	case inst.node.Kind == graph.Inert && name == schema.ID:
+	case t.Role == schema.Constant && name == schema.ID:
 		return e.follow(e.derivedID(inst.node.Address, inst.label(name)), steps[1:])
 	case inst.node.Kind == graph.Inert:
 		return value.Null

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/value"
@@ -12,15 +13,20 @@ import (
 
 // These are Heat's ways to refer to a resource as a whole.
 
-// resourceID is get_resource. As in Heat, a group has an id of its own, while its
-// attribute id is the list of its members'.
+// resourceID is get_resource. As in Heat, it gives a group and a placeholder an id
+// of their own, where the attribute id is the list of the members' ids, or null.
 func (e *evaluator) resourceID(v value.Value, at source.Range) value.Value {
-	group := e.groupOf(v)
-	if group == nil {
-		return e.readAttribute(v, schema.ID, at)
+	if group := e.groupOf(v); group != nil {
+		e.waitFor(group.node, at)
+		return e.derivedID(group.node.Address, group.node.Address.String()+"."+schema.ID)
 	}
-	e.waitFor(group.node, at)
-	return e.derivedID(group.node.Address, group.node.Address.String()+"."+schema.ID)
+	id := e.readAttribute(v, schema.ID, at)
+	if v.Kind() == value.HandleKind {
+		if inst := e.referents[v.HandleID()].instance; inst.node.Kind == graph.Inert {
+			return e.derivedID(inst.node.Address, inst.label(schema.ID))
+		}
+	}
+	return id
 }
 
 // allAttributes is get_attr with no attribute: a map of all but id and show.

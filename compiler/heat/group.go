@@ -141,45 +141,47 @@ func (l *lowerer) updatePolicy(r *ast.Resource, policy yamldoc.Field) {
 }
 
 // groupAttribute lowers get_attr of a group. The first of keys is the attribute.
-func (l *lowerer) groupAttribute(group *ast.Ident, keys []ast.Expr, at source.Range) ast.Expr {
+func (l *lowerer) groupAttribute(s *symbol, group *ast.Ident, keys []ast.Expr, at source.Range) ast.Expr {
 	first, rest := keys[0], keys[1:]
 	attribute, isConstant := ast.ConstantText(first)
-	id := text("id", first.Range())
+	id := func(member ast.Expr) ast.Expr { return l.idOf(s, member, at) }
 	// The first version applies a path to the attribute as a whole, and later
 	// ones apply it to each member.
 	wholePath := l.version < juno && len(rest) > 0
 	switch member, isMember := strings.CutPrefix(attribute, insidePrefix); {
 	case !isConstant:
-		return l.computedGroupAttribute(group, keys, at)
+		return l.computedGroupAttribute(s, group, keys, at)
 	case isMember:
 		key, inner, hasInner := strings.Cut(member, ".")
 		if hasInner {
 			rest = append([]ast.Expr{text(inner, first.Range())}, rest...)
 		}
-		return l.memberAttribute(group, memberKey(key, first.Range()), rest, at)
+		return l.memberAttribute(s, group, memberKey(key, first.Range()), rest, at)
+	case attribute == "refs" && l.mayBePlaceholder(s):
+		return path(at, call("values", at, l.byMember(s, group, at, id)), rest...)
 	case attribute == "refs":
-		return pathInWhole(path(at, group, id), rest, at)
+		return pathInWhole(id(group), rest, at)
 	case attribute == "refs_map" && wholePath:
-		return path(at, l.byMember(group, at, id), rest...)
+		return path(at, l.byMember(s, group, at, id), rest...)
 	case attribute == "refs_map":
-		return l.byMember(group, at, id)
+		return l.byMember(s, group, at, id)
 	case attribute == "attributes" && (wholePath || len(rest) == 0):
 		l.errorf(first.Range(), "attributes needs the name of an attribute after it, and version %s or later", juno).
 			WithHint("write [GROUP, attributes, ATTRIBUTE]")
 		return bad(at)
 	case attribute == "attributes":
-		return l.byMember(group, at, rest...)
+		return l.byMember(s, group, at, func(member ast.Expr) ast.Expr { return reachInside(member, rest, at) })
 	case attribute == "removed_rsrc_list":
 		return unsupported(first.Range(), "a group's removed_rsrc_list")
 	case wholePath:
 		return l.pathInList(path(at, group, first), rest, at)
 	}
-	return path(at, group, reachInside(keys)...)
+	return path(at, group, keys...)
 }
 
 // computedGroupAttribute lowers an attribute whose name is put together, which
 // templates do to reach resource.N.
-func (l *lowerer) computedGroupAttribute(group *ast.Ident, keys []ast.Expr, at source.Range) ast.Expr {
+func (l *lowerer) computedGroupAttribute(s *symbol, group *ast.Ident, keys []ast.Expr, at source.Range) ast.Expr {
 	if join, ok := keys[0].(*ast.Call); ok && join.Name.Text == "list_join" && len(join.Args) == 2 {
 		separator, _ := ast.ConstantText(join.Args[0].Value)
 		if parts, ok := join.Args[1].Value.(*ast.List); ok && separator == "." && len(parts.Items) > 1 && len(parts.Items) <= 3 {
@@ -188,21 +190,21 @@ func (l *lowerer) computedGroupAttribute(group *ast.Ident, keys []ast.Expr, at s
 				for _, part := range parts.Items[2:] {
 					rest = append(rest, part.Value)
 				}
-				return l.memberAttribute(group, parts.Items[1].Value, append(rest, keys[1:]...), at)
+				return l.memberAttribute(s, group, parts.Items[1].Value, append(rest, keys[1:]...), at)
 			}
 		}
 	}
 	return unsupported(keys[0].Range(), "a computed name of a group's attribute")
 }
 
-func (l *lowerer) memberAttribute(group *ast.Ident, key ast.Expr, keys []ast.Expr, at source.Range) ast.Expr {
+func (l *lowerer) memberAttribute(s *symbol, group *ast.Ident, key ast.Expr, keys []ast.Expr, at source.Range) ast.Expr {
 	// In Heat, reading one member waits for all of them.
 	l.alsoWaitsFor = append(l.alsoWaitsFor, group)
-	if len(keys) == 0 {
-		keys = []ast.Expr{text("id", key.Range())}
-	}
 	member := &ast.Path{Pos: pos(at), Root: group, Steps: []ast.Step{{Pos: pos(key.Range()), Index: key}}}
-	return path(at, member, reachInside(keys)...)
+	if len(keys) == 0 {
+		return l.idOf(s, member, at)
+	}
+	return reachInside(member, keys, at)
 }
 
 func memberKey(key string, at source.Range) ast.Expr {
@@ -212,12 +214,16 @@ func memberKey(key string, at source.Range) ast.Expr {
 	return text(key, at)
 }
 
-// byMember returns a map from each member's key to what keys lead to in it.
-func (l *lowerer) byMember(group *ast.Ident, at source.Range, keys ...ast.Expr) ast.Expr {
+// byMember returns a map from each member's key to what read gives for it.
+func (l *lowerer) byMember(s *symbol, group *ast.Ident, at source.Range, read func(member ast.Expr) ast.Expr) ast.Expr {
+	if !s.Value.Get(l.version.spell("depends_on")).IsNull() {
+		// Without members, nothing else would pass on what the group waits for.
+		l.alsoWaitsFor = append(l.alsoWaitsFor, group)
+	}
 	key, member := l.unused("name", "_"), l.unused("member", "_")
 	return &ast.For{
 		Pos: pos(at), Key: name(key, at), Item: name(member, at), Source: group,
-		ResultKey: ident(key, at), Value: path(at, ident(member, at), reachInside(keys)...),
+		ResultKey: ident(key, at), Value: read(ident(member, at)),
 	}
 }
 

@@ -44,7 +44,7 @@ func TestExpressions(t *testing.T) {
 		{"rocky", "{get_attr: [r, a, 0, {get_param: p}]}", `r.a[0][param.p]`},
 		{"rocky", "{get_resource: index}", "`index`.id"},
 		{"rocky", "{get_resource: {if: [true, r, g]}}", `true ? r.id : get_resource(g)`},
-		{"rocky", "{get_attr: [r, resource.a.resource.b]}", "r.`resource.a`.`resource.b`.id"},
+		{"rocky", "{get_attr: [r, resource.a.resource.b]}", "get_resource(r.`resource.a`.`resource.b`)"},
 		{"rocky", "{get_attr: [g, refs, 1]}", `(g.id)[1]`},
 		{"rocky", "{get_attr: [g, resource.1]}", `g[1].id`},
 		{"rocky", "{get_attr: [g, resource.1.a, b]}", `g[1].a.b`},

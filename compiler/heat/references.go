@@ -124,8 +124,24 @@ func (l *lowerer) getResource(c invocation) ast.Expr {
 			// A group's id attribute is the list of its members' ids.
 			return c.call("get_resource", r)
 		}
-		return path(c.at, r, text("id", r.At))
+		return l.idOf(s, r, c.at)
 	})
+}
+
+// idOf returns the id of r, which is the resource s or a member of the group s.
+func (l *lowerer) idOf(s *symbol, r ast.Expr, at source.Range) ast.Expr {
+	if l.mayBePlaceholder(s) {
+		return call("get_resource", at, r)
+	}
+	return path(at, r, text("id", r.Range()))
+}
+
+// mayBePlaceholder reports whether s or its members may be OS::Heat::None, whose
+// id attribute is null.
+func (l *lowerer) mayBePlaceholder(s *symbol) bool {
+	n := l.typeNode(s)
+	written, _ := n.Text()
+	return l.isCall(n) || l.settings.MayResolve(written, s.Key, "OS::Heat::None")
 }
 
 func (l *lowerer) getAttr(c invocation) ast.Expr {
@@ -146,21 +162,22 @@ func (l *lowerer) getAttr(c invocation) ast.Expr {
 		case len(keys) == 0:
 			return c.call("get_attr", r)
 		case l.isGroup(s):
-			return l.groupAttribute(r, keys, c.at)
+			return l.groupAttribute(s, r, keys, c.at)
 		}
 		if written, _ := l.typeNode(s).Text(); strings.HasPrefix(written, "OS::Heat::") {
 			return path(c.at, r, keys...)
 		}
-		return path(c.at, r, reachInside(keys)...)
+		return reachInside(r, keys, c.at)
 	})
 }
 
 // insidePrefix starts an attribute that reaches into a group or a nested template.
 const insidePrefix = "resource."
 
-// reachInside takes the attribute resource.NAME.rest of a nested template apart.
-// In KDSL, resource.NAME is the resource itself, where in Heat it is the id.
-func reachInside(keys []ast.Expr) []ast.Expr {
+// reachInside follows keys from root, taking the attribute resource.NAME.rest of a
+// nested template apart. In KDSL, resource.NAME is the resource itself. In Heat it
+// is the id, also of a group or a placeholder.
+func reachInside(root ast.Expr, keys []ast.Expr, whole source.Range) ast.Expr {
 	attribute, _ := ast.ConstantText(keys[0])
 	at, rest := keys[0].Range(), keys[1:]
 	var steps []ast.Expr
@@ -170,13 +187,13 @@ func reachInside(keys []ast.Expr) []ast.Expr {
 	}
 	switch {
 	case steps == nil:
-		return keys
+		return path(whole, root, keys...)
 	case attribute != "":
 		steps = append(steps, text(attribute, at))
 	case len(rest) == 0:
-		steps = append(steps, text("id", at))
+		return call("get_resource", whole, path(whole, root, steps...))
 	}
-	return append(steps, rest...)
+	return path(whole, root, append(steps, rest...)...)
 }
 
 func (l *lowerer) findInMap(c invocation) ast.Expr {
