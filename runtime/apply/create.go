@@ -37,6 +37,9 @@ func (t *task) create() error {
 	if seen, err = t.awaitBuild(seen); err != nil {
 		return err
 	}
+	if err := t.finishBuild(); err != nil {
+		return err
+	}
 	if t.op.Updates == nil {
 		t.settle(t.op.Node.Settings.IgnoreChanges)
 	}
@@ -98,6 +101,9 @@ func (t *task) awaitBuild(seen driver.Observation) (driver.Observation, error) {
 // send gets the object an id. While a create is in doubt it looks for the object,
 // and only then sends the create again, with the same marker.
 func (t *task) send() (driver.Observation, error) {
+	if err := t.prepare(); err != nil {
+		return driver.Observation{}, err
+	}
 	unlock, err := t.lockKey()
 	if err != nil {
 		return driver.Observation{}, err
@@ -126,9 +132,12 @@ func (t *task) send() (driver.Observation, error) {
 			return seen, failure
 		}
 		if inDoubt = inDoubt || outcome(failure) == driver.InDoubt; !inDoubt {
-			t.stack.Stage(func(e *state.Edit) { e.Remove(t.object.Token()) })
+			if t.tidy() == nil { // or else the record leads the next run to what is left
+				t.stack.Stage(func(e *state.Edit) { e.Remove(t.object.Token()) })
+			}
 			return seen, failure
 		}
+		t.object.SentAt = time.Now() // it may have queued for long since the intent
 	}
 }
 

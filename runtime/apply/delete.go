@@ -16,7 +16,11 @@ import (
 
 func (t *task) delete() error {
 	if t.op.IsStray {
-		return t.destroy(t.op.Seen, func() {}) // its marker is all the record that it needs
+		// Its marker is all the record that it needs. What has a twin's marker is the original's.
+		if err := t.destroy(t.op.Seen, func() {}); err != nil || !t.op.Destructive {
+			return err
+		}
+		return t.tidy()
 	}
 	seen := t.op.Seen
 	if t.object.InDoubt() {
@@ -32,6 +36,9 @@ func (t *task) delete() error {
 		if err := t.deleteRecorded(seen); err != nil {
 			return err
 		}
+	}
+	if err := t.tidy(); err != nil {
+		return err
 	}
 	return t.save(func(e *state.Edit) { e.Release(t.object, false) })
 }

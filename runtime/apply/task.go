@@ -196,7 +196,7 @@ func (t *task) ref() driver.Object {
 // request returns the object as Create and Update take it.
 func (t *task) request() driver.Object {
 	object := t.ref()
-	object.Inputs = t.inputs
+	object.Inputs, object.Recorded = t.inputs, t.object.Attributes
 	return object
 }
 

@@ -60,6 +60,10 @@ type Object struct {
 	Inputs value.Value
 	// Reads lists the attributes that the template reads.
 	Reads []string
+	// Recorded has the attributes in the state, for Create and Update. A Driver
+	// that is also a Generator finds here what it generated, which is durable
+	// before the first create leaves.
+	Recorded value.Value
 }
 
 // Status is how far along an object is.
@@ -106,7 +110,7 @@ type Driver interface {
 	Delete(ctx context.Context, object Object) (gone bool, err error)
 }
 
-// Generator makes objects that live only in the state.
+// Generator makes objects that live only in the state, or the secrets of one in a cloud.
 type Generator interface {
 	// Generate returns the attributes of a new object, with secrets marked.
 	Generate(object Object) (value.Value, error)

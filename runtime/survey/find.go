@@ -33,7 +33,7 @@ func Identified(o state.Object, seen driver.Observation) state.Object {
 	if o.ID = seen.ID; o.ID != "" {
 		// An id that is the natural key repeats an input.
 		secret := len(o.Inputs.Fingerprints) > 0 && strings.Contains(seen.Key, o.ID)
-		o.Attributes = value.Map(value.Entry{Key: schema.ID, Value: value.String(o.ID).SecretIf(secret)})
+		o.Attributes = o.Attributes.With(schema.ID, value.String(o.ID).SecretIf(secret))
 	}
 	return o
 }
