@@ -26,6 +26,8 @@ var (
 	Compute = API{Type: "compute", Name: "Nova", Version: "v2.1"}
 	Image   = API{Type: "image", Name: "Glance", Version: "v2"}
 	Network = API{Type: "network", Name: "Neutron", Version: "v2.0"}
+
+	BlockStorage = API{Type: "block-storage", Name: "Cinder", Version: "v3"}
 )
 
 // endpoint is one URL of the catalog.
@@ -86,6 +88,7 @@ func (s *Session) service(api API) (*rest.Service, error) {
 func (s *Session) locate(api API) (string, error) {
 	face := s.config.Interface(api.Type)
 	for _, e := range s.identity.catalog {
+		e = modernised(e)
 		inRegion := e.region == s.Target.Region || e.region == ""
 		if e.service == api.Type && e.face == face && inRegion && (!s.Rackspace || api != Compute || isRackspaceCompute(e)) {
 			return e.url, nil
@@ -94,6 +97,17 @@ func (s *Session) locate(api API) (string, error) {
 	override := s.config.Get(api.Type + "_endpoint_override")
 	return "", override.Errorf("%s has no %s endpoint for %s in region %q", s.config.Describe(), face, api.Name, s.Target.Region).
 		WithHint("choose another with %s, or give its URL in %s", s.config.Get("interface").Name, override.Name)
+}
+
+// modernised gives Cinder one type. Rackspace lists only its first API, but also
+// serves the second, which the third only adds to.
+func modernised(e endpoint) endpoint {
+	if e.name == "cloudBlockStorage" {
+		e.service, e.url = BlockStorage.Type, strings.Replace(e.url, "/v1/", "/v2/", 1)
+	} else if e.service == "volumev3" {
+		e.service = BlockStorage.Type
+	}
+	return e
 }
 
 // versioned spares the request that would ask a service for its versions.

@@ -1,6 +1,7 @@
 package openstack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -24,7 +25,7 @@ func (c Collection) Post(ctx context.Context, call rest.Call) (value.Value, erro
 	if err != nil {
 		return value.Null, err
 	}
-	if body.Get("id").Text() == "" {
+	if body.Get(cmp.Or(c.Kind.IDKey, "id")).Text() == "" {
 		return value.Null, &driver.Error{Outcome: driver.InDoubt, Message: c.Kind.API.Name + " took the " + c.Kind.Noun + " but gave no id for it"}
 	}
 	c.Names.Remember(c.Kind, body)

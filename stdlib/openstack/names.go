@@ -82,6 +82,16 @@ func (n *Names) Remember(kind *Kind, bodies ...value.Value) {
 // list need not be asked for.
 func (n *Names) Complete(kind *Kind) { n.lookUp(kind, "").skip() }
 
+// Outdate notes that an object has changed in some other way than its name.
+func (n *Names) Outdate(kind *Kind, id string) {
+	n.with(kind, func(i *index) {
+		if named, known := i.byID[id]; known {
+			named.Body = Wrap("tenant_id", named.Body.Get("tenant_id"))
+			i.byID[id] = named
+		}
+	})
+}
+
 // Forget notes that an object is gone.
 func (n *Names) Forget(kind *Kind, id string) { n.with(kind, func(i *index) { i.remove(id) }) }
 
@@ -145,6 +155,10 @@ func (n *Names) Resolve(ctx context.Context, kind *Kind, reference value.Value) 
 func (n *Names) Find(ctx context.Context, kind *Kind, reference value.Value) (Named, error) {
 	kind, reference = n.local(kind), value.Str(reference)
 	text := reference.Text()
+	if text == "" {
+		// It would pass for the name of any object that has none.
+		return Named{}, fmt.Errorf("the name or id of a %s is empty", kind.Noun)
+	}
 	if named, known := n.Seen(kind, text); known {
 		return named, nil
 	}
@@ -164,6 +178,26 @@ func (n *Names) Find(ctx context.Context, kind *Kind, reference value.Value) (Na
 			return Named{}, n.absent(ctx, kind, reference)
 		}
 	}
+}
+
+// Only returns the one object of a kind, which must be Few, for a property that was left out.
+func (n *Names) Only(ctx context.Context, kind *Kind, property string) (only Named, _ error) {
+	if _, err := n.lookUp(kind, "").Do(ctx, func(ctx context.Context) error { return n.list(ctx, kind, value.Null) }); err != nil {
+		return Named{}, err
+	}
+	var names []string
+	n.with(kind, func(i *index) {
+		for _, only = range i.byID {
+			names = append(names, rest.Tidy(only.Name))
+		}
+	})
+	switch slices.Sort(names); len(names) {
+	case 0:
+		return Named{}, fmt.Errorf("the cloud has no %s", kind.Noun)
+	case 1:
+		return only, nil
+	}
+	return Named{}, fmt.Errorf("the cloud has more than one %s; set %s (%s)", kind.Noun, property, diag.Choices(names, "names"))
 }
 
 // IDsByName returns the id of each of the names that exactly one object has.
@@ -207,14 +241,17 @@ func (n *Names) fetch(ctx context.Context, kind *Kind, reference value.Value) er
 // list remembers the objects that have a name, or with null all of them. The
 // cloud may return others too: they are told apart in the index.
 func (n *Names) list(ctx context.Context, kind *Kind, name value.Value) error {
-	query := url.Values{}
+	query, nameKey := url.Values{}, cmp.Or(kind.NameKey, "name")
 	// Glance takes what comes before a colon for an operator.
 	if !name.IsNull() && (kind.API != Image || !strings.Contains(name.Text(), ":")) {
-		query.Set("name", name.Text())
+		query.Set(nameKey, name.Text())
 	}
 	switch kind.API {
 	case Network:
-		query["fields"] = []string{"id", "name", "tenant_id"}
+		query["fields"] = []string{"id", nameKey, "tenant_id"}
+		if kind.Flag != "" {
+			query.Add("fields", kind.Flag)
+		}
 	case Image:
 		query.Set("limit", "1000") // its pages are otherwise of 25
 	}
@@ -222,11 +259,9 @@ func (n *Names) list(ctx context.Context, kind *Kind, name value.Value) error {
 		What: "look up the " + kind.Noun, Path: kind.Path, Query: query, Reply: kind.Plural, Quotes: name,
 	})
 	for _, body := range bodies {
-		// Key pairs are wrapped one by one.
-		if inner := body.Get(kind.Singular); inner.Kind() == value.MapKind {
-			body = inner
+		if kind.Flag == "" || body.Get(kind.Flag).Bool() {
+			n.Remember(kind, kind.unwrap(body))
 		}
-		n.Remember(kind, body)
 	}
 	return err
 }

@@ -76,10 +76,12 @@ type Call struct {
 	Path  []string
 	Query url.Values
 	Body  value.Value
-	// Microversion is the N of version 2.N, or 0 to ask for none.
+	// Microversion is the N of Nova's version 2.N or Cinder's 3.N, or 0 to ask for none.
 	Microversion int
 	// Repeatable marks a POST that does no harm if it takes effect twice.
 	Repeatable bool
+	// Creates marks a PUT that makes something, and is refused if it is sent again.
+	Creates bool
 	// Reply is the key of the reply whose value is wanted, or Whole. Without
 	// one, the reply is not read.
 	Reply string
@@ -137,7 +139,11 @@ func nextLink(page value.Value, key string) string {
 func (s *Service) send(ctx context.Context, call Call) (reply value.Value, err error) {
 	client := s.Client
 	if call.Microversion > 0 {
-		client.Microversion = "2." + strconv.Itoa(call.Microversion)
+		major := "2."
+		if client.Type == "block-storage" {
+			major = "3."
+		}
+		client.Microversion = major + strconv.Itoa(call.Microversion)
 	}
 	options := gophercloud.RequestOpts{KeepResponseBody: true, OkCodes: []int{
 		http.StatusOK, http.StatusCreated, http.StatusAccepted, http.StatusNonAuthoritativeInfo, http.StatusNoContent,
