@@ -12,7 +12,7 @@ test:
 test-race:
 	CGO_ENABLED=1 go test -race ./...
 
-# Compares stackc with real Heat, loaded from Debian's python3-heat.
+# Compares stackc with real Heat, loaded from Debian's python3-heat, and runs real pre-commit.
 test-oracle:
 	go test -tags oracle -run Oracle ./...
 

@@ -23,6 +23,7 @@ const (
 // YAML or JSON, by the top-level keys of its text. It does not parse YAML, so it
 // is quick, and a template with a syntax error is still a template.
 func Classify(text string) Class {
+	text = strings.ReplaceAll(text, "\r", "\n")
 	keys := yamlKeys(text)
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
 		keys = jsonKeys(text)

@@ -65,7 +65,13 @@ func (l *lowerer) resource(s *symbol) {
 // Heat passes over those that it does not know.
 func (l *lowerer) resourceKeysAreSound(n *yamldoc.Node, what string, keys []string) bool {
 	before := len(l.problems)
-	if sound := l.shape.Only(n, what, keys...); sound || !l.version.isCFN() || n.Get("Type") == nil {
+	sound := l.shape.Only(n, what, keys...)
+	for _, problem := range l.problems[before:] {
+		if n.Kind() == mapKind && diag.Nearest(problem.Range.Text(), keys) == "" {
+			problem.WithHint("if it is a property, indent it under %s", l.version.spell("properties"))
+		}
+	}
+	if sound || !l.version.isCFN() || n.Get("Type") == nil {
 		return sound
 	}
 	for _, problem := range l.problems[before:] {

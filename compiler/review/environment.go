@@ -18,6 +18,7 @@ const maxRounds = 4
 // that supply what it lacks.
 func (r *Reviewer) withNearbyEnvironments(path string, c compilation, params Params) compilation {
 	var used []string
+	alone := c.diags
 	for range maxRounds {
 		before := len(used)
 		for _, d := range c.diags {
@@ -34,7 +35,30 @@ func (r *Reviewer) withNearbyEnvironments(path string, c compilation, params Par
 		settings.Parameters = nil
 		c = r.compile(path, settings, params)
 	}
+	if used != nil {
+		softenGuesses(c.diags, alone, used)
+	}
 	return c
+}
+
+// softenGuesses makes warnings of the errors that a template does not have
+// alone, since the environment files that it was given may be the wrong ones.
+func softenGuesses(found, alone diag.List, used []string) {
+	type finding struct {
+		file   string
+		offset int32
+		code   diag.Code
+	}
+	certain := map[finding]bool{}
+	for _, d := range alone {
+		certain[finding{d.File(), d.Range.Start, d.Code}] = true
+	}
+	for _, d := range found {
+		if d.Severity == diag.Error && !certain[finding{d.File(), d.Range.Start, d.Code}] {
+			d.Severity = diag.Warning
+			d.Hint = strings.TrimPrefix(d.Hint+"; this assumes the environment "+strings.Join(used, " and ")+", and -e chooses another", "; ")
+		}
+	}
 }
 
 // supplier returns an environment file near path that has what d misses, or "".

@@ -39,6 +39,12 @@ func (r *Reviewer) Template(path string, settings *environment.Environment, para
 	if c.program == nil {
 		return c.diags
 	}
+	for _, d := range c.diags {
+		// Heat would fetch it, so the template is sound as far as can be told.
+		if d.Code == diag.RemoteFile {
+			d.Severity, d.BarsDeploy = diag.Warning, true
+		}
+	}
 	top := c.program.Top()
 	found := slices.Concat(c.diags, secretDefaults(top))
 	if settings != nil {

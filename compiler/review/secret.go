@@ -25,7 +25,7 @@ var (
 	placeholder = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)change.?(me|it|this)|replace|example|sample|dummy|placeholder|your|insert|redacted|` +
 			`todo|fixme|not.?(set|used)|unset|xxx|\*\*\*|\.\.\.|[ _-]here$|` +
-			`^(my|the|a|some|very|super|top|test|admin|root|default|none|null|false|user|name|db|pass(word|wd|phrase)?|secret|token|key|[ _-])+(1|123)?$|` +
+			`^(my|the|a|some|very|super|top|test|admin|root|default|none|null|false|user|name|db|pass(word|wd|phrase)?|pwd?|secret|token|key|[ :_-])+(1|123)?$|` +
 			`^(<.*>|\[.*\]|\{.*\}|\$\{.*\}|\$[a-z_]+|%.*%|__.*__|@.*@)$|^(ssh-|ecdsa-|-----BEGIN (CERTIFICATE|PUBLIC))|^https?://[^@?]*$`)
 	})
 	// publicName matches the names that are often hidden, yet hold no secret.

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/check"
 	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/environment"
 	"github.com/stackc/stackc/compiler/heat"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/yamldoc"
@@ -21,7 +23,7 @@ func (r *Reviewer) unusedParams(module *check.Module) diag.List {
 	if len(unused) == 0 || r.standsForType(file.Path) {
 		return nil
 	}
-	needed := r.passedTo(file.Path)
+	needed := r.passedTo(module)
 	if !source.IsKDSL(file.Path) {
 		// The tree lacks the parts of a Heat template that stackc has no use for.
 		if document, _ := yamldoc.ParseTemplate(file); document != nil {
@@ -61,7 +63,8 @@ func (r *Reviewer) standsForType(path string) bool {
 	target := absolute(path)
 	for _, file := range r.around(path, heat.Environment) {
 		for _, template := range file.settings().Templates() {
-			if filepath.Base(template.Path) == filepath.Base(path) && absolute(template.Path) == target {
+			// A URL is taken to lead to the published copy.
+			if filepath.Base(template.Path) == filepath.Base(path) && (environment.IsURL(template.Path) || absolute(template.Path) == target) {
 				return true
 			}
 		}
@@ -69,44 +72,80 @@ func (r *Reviewer) standsForType(path string) bool {
 	return false
 }
 
-// passedTo returns the keys in every resource that names the template at path.
+// passedTo returns the names in every resource that may be a use of the template.
 // A scaling group names it inside a property, so keys at any depth count.
-func (r *Reviewer) passedTo(path string) map[string]bool {
+func (r *Reviewer) passedTo(module *check.Module) map[string]bool {
+	path := module.File.Source.Path
 	passed, base, target := map[string]bool{}, filepath.Base(path), absolute(path)
-	for _, parent := range r.around(path, heat.Template) {
-		if !strings.Contains(parent.text, base) || parent.module() == nil {
-			continue
+	add := func(parent *neighbour, isUse func(use) bool) {
+		if parent.absolute == target {
+			return
 		}
-		isTarget := func(text string) bool {
-			return strings.HasSuffix(text, base) && (text == target || filepath.Join(filepath.Dir(parent.absolute), text) == target)
-		}
-		for _, resource := range parent.module().Resources.All {
-			// A computed type may be any file that the parent names.
-			if words := wordsIn(resource); resource.ComputedType != nil || slices.ContainsFunc(words, isTarget) {
-				for _, word := range words {
-					passed[word] = true
-				}
+		for _, u := range parent.uses() {
+			if isUse(u) {
+				maps.Copy(passed, u.words)
 			}
+		}
+	}
+	for _, parent := range r.around(path, heat.Template) {
+		isTarget := func(text string) bool {
+			return strings.HasSuffix(text, base) &&
+				(environment.IsURL(text) || text == target || filepath.Join(filepath.Dir(parent.absolute), text) == target)
+		}
+		if strings.Contains(parent.text, base) {
+			add(parent, func(u use) bool { return slices.ContainsFunc(slices.Collect(maps.Keys(u.words)), isTarget) })
+		}
+	}
+	// Where a param gives the type, only the properties tell which template is meant.
+	for _, parent := range r.near(path, heat.Template) {
+		if hasMost(module.Params.Names, func(name string) bool { return strings.Contains(parent.text, name) }) {
+			add(parent, func(u use) bool {
+				return u.typeIsComputed && hasMost(module.Params.Names, func(name string) bool { return u.words[name] })
+			})
 		}
 	}
 	return passed
 }
 
-// wordsIn returns the type, the property names and the constant strings of a resource.
-func wordsIn(resource *ast.Resource) []string {
-	words := []string{resource.Type.Text}
-	var visit func(ast.Expr)
-	visit = func(e ast.Expr) {
-		if text, ok := ast.ConstantText(e); ok {
-			words = append(words, text)
-		}
-		ast.EachChild(e, visit)
+func hasMost(names []string, has func(string) bool) bool {
+	return 2*len(slices.DeleteFunc(slices.Clone(names), has)) < len(names)
+}
+
+// use is a resource, as far as it tells what it passes to a nested template.
+type use struct {
+	// words are its type, its property names and its constant strings.
+	words          map[string]bool
+	typeIsComputed bool
+}
+
+func (n *neighbour) uses() []use {
+	if n.module() == nil {
+		return nil
 	}
-	for _, item := range resource.Body.Items {
-		if attr, ok := item.(*ast.Attribute); ok {
-			words = append(words, attr.Name.Text)
-			visit(attr.Value)
+	var uses []use
+	for _, resource := range n.module().Resources.All {
+		u := use{map[string]bool{resource.Type.Text: true}, resource.ComputedType != nil}
+		for _, item := range resource.Body.Items {
+			if attr, ok := item.(*ast.Attribute); ok {
+				u.words[attr.Name.Text] = true
+				u.add(attr.Value)
+			}
+		}
+		uses = append(uses, u)
+	}
+	return uses
+}
+
+func (u *use) add(e ast.Expr) {
+	if text, ok := ast.ConstantText(e); ok {
+		u.words[text] = true
+	}
+	if m, ok := e.(*ast.Map); ok {
+		for _, entry := range m.Entries {
+			key, _ := ast.ConstantText(entry.Key)
+			_, isConstant := ast.ConstantText(entry.Value)
+			u.typeIsComputed = u.typeIsComputed || key == "type" && !isConstant
 		}
 	}
-	return words
+	ast.EachChild(e, u.add)
 }

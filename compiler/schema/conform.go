@@ -99,7 +99,11 @@ func (c *conformer) leave()            { c.at = c.at[:len(c.at)-1] }
 func (c *conformer) value(p *Property, v value.Value) value.Value {
 	converted, ok := p.Type.convert(v.SecretIf(p.Secret))
 	if !ok {
-		c.report(diag.WrongType, p.Type.hint(v), "%s must be %s, not %s", c.at, p.Type.noun(), describeWrong(v.SecretIf(p.Secret)))
+		hint := p.Type.hint(v)
+		if p.Fields != nil {
+			hint = "give it keys and values; " + diag.Choices(p.Fields.Names(), "keys")
+		}
+		c.report(diag.WrongType, hint, "%s must be %s, not %s", c.at, p.Type.noun(), describeWrong(v.SecretIf(p.Secret)))
 		return value.Unknown(p.Type.Kind(), "")
 	}
 	switch {

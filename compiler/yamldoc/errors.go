@@ -54,6 +54,9 @@ func (r *reader) syntaxError(err error) *diag.Diagnostic {
 	if strings.Contains(failure.Message, "depth") {
 		return diag.Errorf(diag.Limit, at, "lists and maps nest deeper than the limit of %d levels", maxDepth)
 	}
+	if d := r.pastedText(line); d != nil {
+		return d
+	}
 	for _, c := range causes {
 		if !strings.Contains(failure.Message, c.complaint) || strings.Contains(indent, "\t") && !c.atOpening {
 			continue
@@ -69,6 +72,24 @@ func (r *reader) syntaxError(err error) *diag.Diagnostic {
 		return diag.Errorf(diag.Syntax, at, "this line is indented with a tab").WithHint("YAML indents with spaces only")
 	}
 	return diag.Errorf(diag.Syntax, at, "this is not valid YAML").WithHint("if it is text, %s", quoteIt)
+}
+
+// pastedText looks, on the line where reading stopped and the one above, for what
+// comes with text that is copied from a page.
+func (r *reader) pastedText(line source.Range) *diag.Diagnostic {
+	const noBreakSpace = "\u00a0"
+	if strings.HasPrefix(strings.TrimSpace(line.Text()), "```") {
+		return diag.Errorf(diag.Syntax, line, "this is the fence of a Markdown code block").WithHint("remove both lines of backticks")
+	}
+	near := r.file.LineRange(r.file.Line(int(line.Start)) - 1).To(line)
+	for _, lead := range []string{":", "-", "\n", "  "} {
+		if i := strings.Index(near.Text(), lead+noBreakSpace); i >= 0 {
+			start := int(near.Start) + i + len(lead)
+			return diag.Errorf(diag.Syntax, r.file.Range(start, start+len(noBreakSpace)), "this is a no-break space, which YAML takes for text").
+				WithHint("retype the spaces on this line; text copied from a web page often has these")
+		}
+	}
+	return nil
 }
 
 func (r *reader) place(mark yaml.Mark) source.Range {
