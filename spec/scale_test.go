@@ -47,7 +47,8 @@ var shapes = map[string]func(n int) string{
 	"members read unknown members": func(n int) string {
 		return fmt.Sprintf(`
 			group a: OS::Neutron::Net { @count = %[1]d }
-			group b: OS::Neutron::Net { @count = %[1]d, name = a[a[index].name].id }`, n/2)
+			group b: OS::Neutron::Net { @count = %[1]d, name = a[a[index].name].id }
+			group c: OS::Neutron::Net { @count = %[1]d, name = values(a)[a[index].mtu].id }`, n/2)
 	},
 	"members read a value": func(n int) string {
 		return fmt.Sprintf(`

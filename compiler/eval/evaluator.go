@@ -27,6 +27,9 @@ type evaluator struct {
 	facts    graph.Facts
 
 	cells map[cellKey]*cell
+	// hidden holds the edges for each list or map of handles that an unknown has
+	// hidden. As a key, a value stands for its identity and not its content.
+	hidden map[value.Value][]graph.Edge
 	// active are the cells being computed, outermost first.
 	active []*cell
 	// trace is of the expression being evaluated.
@@ -43,6 +46,7 @@ func newEvaluator(s *stack, kind passKind) *evaluator {
 		stack: s, reporter: newReporter(), kind: kind,
 		identity: graph.Stack{Name: s.StackName},
 		cells:    map[cellKey]*cell{},
+		hidden:   map[value.Value][]graph.Edge{},
 	}
 }
 

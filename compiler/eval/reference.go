@@ -199,11 +199,8 @@ func (e *evaluator) mayRead(v value.Value, at source.Range) {
 	if e.kind != firstPass || !v.HasHandle() || isOmit(v) {
 		return
 	}
-	e.steps += v.Len()
-	for _, item := range v.Items() {
-		e.mayRead(item, at)
-	}
 	if v.Kind() != value.HandleKind {
+		e.trace.edges = append(e.trace.edges, e.mayReadItems(v, at)...)
 		return
 	}
 	e.waitForHandle(v, at)
@@ -212,6 +209,20 @@ func (e *evaluator) mayRead(v value.Value, at source.Range) {
 	} else {
 		r.block.allRead = true
 	}
+}
+
+// mayReadItems goes through a list or a map once, however many members share it.
+func (e *evaluator) mayReadItems(v value.Value, at source.Range) []graph.Edge {
+	edges, done := e.hidden[v]
+	if !done {
+		edges = e.gather(e.traced(func() {
+			for _, item := range v.Items() {
+				e.mayRead(item, at)
+			}
+		}).edges, at)
+		e.hidden[v] = edges
+	}
+	return edges
 }
 
 func (e *evaluator) waitForHandle(handle value.Value, at source.Range) {
