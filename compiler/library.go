@@ -70,7 +70,7 @@ func (l *library) module(path string, at source.Range) (*check.Module, *diag.Dia
 	if problem != nil {
 		return nil, problem
 	}
-	parse := func(file *source.File) (*ast.File, diag.List) { return heat.LowerIn(l.settings, file) }
+	parse := func(file *source.File) (*ast.File, diag.List) { return heat.Lower(l.settings, file) }
 	if source.IsKDSL(path) {
 		parse = syntax.Parse
 	}

@@ -17,12 +17,9 @@ import (
 )
 
 // Lower reads a Heat template. The tree is never nil, and holds what could be
-// made out in spite of any errors.
-func Lower(file *source.File) (*ast.File, diag.List) { return LowerIn(nil, file) }
-
-// LowerIn is Lower under an environment, whose registry may give another name to
-// a server or a group, or put something else in the place of one.
-func LowerIn(settings *environment.Environment, file *source.File) (*ast.File, diag.List) {
+// made out in spite of any errors. The registry of the environment, which may be
+// nil, can give another name to a server or a group, or put something in its place.
+func Lower(settings *environment.Environment, file *source.File) (*ast.File, diag.List) {
 	l := &lowerer{file: &ast.File{Source: file}, settings: settings.Inside(file.Path), taken: map[string]bool{}, tables: map[string]string{}}
 	l.shape = yamldoc.Shape{Code: diag.BadTemplate, Problems: &l.problems}
 	var document *yamldoc.Document

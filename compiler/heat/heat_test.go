@@ -29,7 +29,7 @@ func oneLine(decls ...ast.Decl) string {
 
 func lower(t *testing.T, text string) *ast.File {
 	t.Helper()
-	file, problems := heat.Lower(source.NewFile("t", text))
+	file, problems := heat.Lower(nil, source.NewFile("t", text))
 	if problems.HasErrors() {
 		t.Errorf("%s: %v", text, problems)
 	}
@@ -140,7 +140,7 @@ outputs:
 `
 
 func TestEveryMistakeIsReportedOnceAtItsLine(t *testing.T) {
-	_, problems := heat.Lower(source.NewFile("t", mistakes))
+	_, problems := heat.Lower(nil, source.NewFile("t", mistakes))
 	got := map[int][]string{}
 	for _, problem := range problems {
 		line, _ := problem.Range.Position()
@@ -201,7 +201,7 @@ outputs:
 		if document, _ := yamldoc.Parse(file); document != nil {
 			document.Comments()
 		}
-		tree, problems := heat.Lower(file)
+		tree, problems := heat.Lower(nil, file)
 		if tree.Incomplete && !problems.HasErrors() {
 			t.Error("declarations are lost without an error")
 		}

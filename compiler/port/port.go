@@ -141,7 +141,7 @@ func (p *porter) parse(t *template) diag.List {
 	if filepath.Ext(t.from) == compiler.Extension {
 		t.tree, problems = syntax.Parse(file)
 	} else {
-		t.tree, problems = heat.LowerIn(p.original.settings, file)
+		t.tree, problems = heat.Lower(p.original.settings, file)
 		t.document, _ = yamldoc.ParseTemplate(file) // Lower has reported its problems
 	}
 	return problems
