@@ -13,8 +13,8 @@ func (e *evaluator) inspect(inspected map[*ast.Resource]bool) {
 	run := func(resources ...*graph.Node) {
 		for _, inspection := range e.Inspections {
 			for _, d := range inspection(resources) {
-				if e.kind == genericPass && e.Mode != Validate {
-					// What is not going to exist cannot stop a deploy.
+				if e.Mode == Render || e.Mode == Deploy && e.kind == genericPass {
+					// Rendering is how to look at the fault, and what will not exist cannot stop a deploy.
 					d.Severity = diag.Warning
 				}
 				e.add(d)

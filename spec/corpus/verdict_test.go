@@ -11,6 +11,7 @@ import (
 
 // otherVerdicts lists each template on which validate and Heat disagree, and why.
 var otherVerdicts = map[string]string{
+	"SUSE-caasp-openstack-heat-templates/caasp-multi-master-stack.yaml":             "runcmd is indented into the params of str_replace, which leaves a cloud-config that the workers cannot read",
 	"F5Networks-f5-openstack-hot/supported/configs/onboarding_scripts.yaml":         "the made-up value of a json parameter is a map, which repeat takes in stackc and only in later versions of HOT",
 	"openstack-heat-templates/hot/barbican/order.yaml":                              pastDate,
 	"openstack-heat-templates/hot/barbican/secret.yaml":                             pastDate,

@@ -41,7 +41,7 @@ func IsCloudConfig(text string) bool {
 }
 
 // CheckFile checks a cloud-config that stands alone. A template may yet fill it
-// in, so each %name% counts as unknown, and its size is not judged.
+// in, so what looks like a placeholder counts as unknown, and its size is not judged.
 func CheckFile(file *source.File) diag.List {
 	if !utf8.ValidString(file.Text) {
 		bad := strings.IndexRune(file.Text, utf8.RuneError)
@@ -50,10 +50,10 @@ func CheckFile(file *source.File) diag.List {
 	rest := value.Span{Text: file.Text, Origin: value.Origin{Range: file.Range(0, len(file.Text)), Line: 1}}
 	var spans []value.Span
 	offset := 0
-	for _, match := range percentPlaceholders(file.Text) {
-		before, after := rest.Cut(match.start - offset)
-		_, rest = after.Cut(match.end - match.start)
-		spans, offset = append(spans, before, value.Span{Unknown: true}), match.end
+	for _, match := range openForm().FindAllStringIndex(file.Text, -1) {
+		before, after := rest.Cut(match[0] - offset)
+		_, rest = after.Cut(match[1] - match[0])
+		spans, offset = append(spans, before, value.Span{Unknown: true}), match[1]
 	}
 	d := newDocument(value.Spans(append(spans, rest)...), file.Range(0, 0))
 	d.whole().checkUserData()

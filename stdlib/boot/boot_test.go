@@ -263,6 +263,28 @@ func TestWhatIsOffDoesNotStopADeploy(t *testing.T) {
 	}
 }
 
+func TestAFaultCanBeRendered(t *testing.T) {
+	g, found := compile("t.kdsl", map[string]string{"t.kdsl": server(`"#!/bin/sh\nfi"`)}, compiler.Render)
+	if g == nil || len(found) != 1 {
+		t.Error(found)
+	}
+}
+
+func TestAScriptThatNestsWithoutEndIsPassedOver(t *testing.T) {
+	for _, opening := range []string{"(", "$(", "{ ", "if "} {
+		if found := boot.CheckFile(source.NewFile("a", file("/a", "#!/bin/sh\n"+strings.Repeat(opening, 300_000)))); len(found) > 0 {
+			t.Errorf("%s: %v", opening, found)
+		}
+	}
+}
+
+func TestAValueThatBreaksTheYAMLIsNamed(t *testing.T) {
+	files := map[string]string{"t.kdsl": server(`str_replace("""` + "\n  #cloud-config\n  runcmd: []\n  " + `""", { runcmd = ["a"] })`)}
+	if _, found := compile("t.kdsl", files, compiler.Validate); summary(found) != "6:3 error cloud-config-syntax" || !strings.Contains(found.Error(), "once runcmd is replaced") {
+		t.Error(found)
+	}
+}
+
 func TestAGroupIsNotReadOnceForEachMember(t *testing.T) {
 	allocations := func(members int) float64 {
 		template := fmt.Sprintf(`group g: OS::Nova::Server {
@@ -280,7 +302,7 @@ func TestAGroupIsNotReadOnceForEachMember(t *testing.T) {
 		if len(servers) != members {
 			t.Fatalf("%d members", len(servers))
 		}
-		return testing.AllocsPerRun(1, func() { boot.Inspect(servers) })
+		return testing.AllocsPerRun(1, func() { _ = boot.Inspect(servers) })
 	}
 	few, many := allocations(100), allocations(10_000)
 	if each := (many - few) / 9900; each > 10 {
@@ -294,7 +316,7 @@ func TestAFileAlone(t *testing.T) {
 			t.Errorf("IsCloudConfig(%q) is not %t", text, want)
 		}
 	}
-	found := boot.CheckFile(source.NewFile("a.yaml", header+"hostname: %name%\nruncmds: []\n"))
+	found := boot.CheckFile(source.NewFile("a.yaml", header+"hostname: %name%\nruncmds: []\n$MORE\nfqdn: {{ name }}\n"))
 	if got := summary(found); got != "3:1 warning cloud-config-key" {
 		t.Errorf("got %s", got)
 	}

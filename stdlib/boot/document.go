@@ -71,10 +71,9 @@ func (d *document) hasSecret(start, end int) bool {
 // own, or only a secret one, is blamed on the place where it was put in.
 func (d *document) source(start, end int) source.Range {
 	at := d.spanAt(start)
-	for _, in := range d.insertions() {
-		// Text that the replacing function made itself has the whole call for its origin.
-		from, to := d.spans[at].Origin.Range, in.placeholder
-		if in.start <= start && start < in.end && from.File == to.File && from.Start <= to.Start && to.End <= from.End {
+	// Text that the replacing function made itself has the whole call for its origin.
+	if in, ok := d.insertionAt(start); ok {
+		if from, to := d.spans[at].Origin.Range, in.placeholder; from.File == to.File && from.Start <= to.Start && to.End <= from.End {
 			return to
 		}
 	}

@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	fileKeys  = "path content owner permissions encoding append defer source"
-	encodings = "b64 base64 gz gzip gz+b64 gz+base64 gzip+b64 gzip+base64 text/plain"
+	// maxDecoded is the size of the largest encoded file that is read.
+	maxDecoded = 1 << 20
+	fileKeys   = "path content owner permissions encoding append defer source"
+	encodings  = "b64 base64 gz gzip gz+b64 gz+base64 gzip+b64 gzip+base64 text/plain"
 )
 
 func (t text) checkFiles(list *yamldoc.Node, isCoreOS bool) {
@@ -108,14 +110,14 @@ func (t text) decode(code diag.Code, isGzip bool) (content text, ok bool) {
 	if isGzip {
 		var reader io.Reader
 		if reader, err = gzip.NewReader(strings.NewReader(string(data))); err == nil {
-			data, err = io.ReadAll(io.LimitReader(reader, maxScript+1))
+			data, err = io.ReadAll(io.LimitReader(reader, maxDecoded+1))
 		}
 		if err != nil {
 			t.warn(code, t.opening(), "this content is said to be gzip data, but is not").WithHint("encode it with gzip_base64, or use the encoding b64")
 			return t, false
 		}
 	}
-	return t.decoded(extent{t.opening().start, len(t.s)}, string(data)), len(data) <= maxScript
+	return t.decoded(extent{t.opening().start, len(t.s)}, string(data)), len(data) <= maxDecoded
 }
 
 func (t text) checkFileContent(name string, isWhole bool) {

@@ -12,18 +12,27 @@ import (
 	"github.com/stackc/stackc/compiler/yamldoc"
 )
 
-var (
+const (
 	// A name has three characters or more, which leaves out %Y%m%d and %C3%A9.
-	percentForm    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[A-Za-z][\w-]+[A-Za-z0-9]%\B`) })
-	underscoreForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b__[A-Za-z]\w+__\b`) })
+	percentPattern    = `%[A-Za-z][\w-]+[A-Za-z0-9]%\B`
+	underscorePattern = `\b__[A-Za-z]\w+__\b`
+)
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	percentForm    = lazily(percentPattern)
+	underscoreForm = lazily(underscorePattern)
+	// openForm matches what some template might yet replace in a file.
+	openForm = lazily(percentPattern + `|` + underscorePattern + `|(?m:\B\$(\w+|\{\w+\})$)|\{\{ [^{}\n]* \}\}`)
 	// ownUse matches a line on which the script itself deals with such a word.
-	ownUse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(sed|perl|awk|grep|replace|(?i:like)|date)\b`) })
+	ownUse = lazily(`\b(sed|perl|awk|grep|replace|(?i:like)|date)\b`)
 )
 
 // notPlaceholders belong to Python, or are reported by the compiler.
 var notPlaceholders = []string{"%index%", "__init__", "__main__", "__name__", "__file__", "__future__", "__pycache__"}
-
-func percentPlaceholders(s string) []extent { return matches(percentForm, "%", s) }
 
 func matches(form func() *regexp.Regexp, sign, s string) []extent {
 	if !strings.Contains(s, sign) {
@@ -43,7 +52,7 @@ func (d *document) checkPlaceholders() {
 	if isForWindows(firstLine(t.s)) || strings.HasPrefix(firstLine(t.s), "## template:") {
 		return
 	}
-	found := percentPlaceholders(t.s)
+	found := matches(percentForm, "%", t.s)
 	if others := matches(underscoreForm, "__", t.s); others != nil &&
 		slices.ContainsFunc(d.insertions(), func(in insertion) bool { return strings.HasPrefix(in.placeholder.Text(), "__") }) {
 		found = append(found, others...)
@@ -169,13 +178,28 @@ func (t text) checkBlocks(root *yamldoc.Node) {
 }
 
 func (t text) blameInsertion(in insertion, report func(diag.Code, extent, string, ...any) *diag.Diagnostic, outcome string) {
-	name := strings.TrimSpace(in.placeholder.Text())
-	if t.doc.value.HasSecretOn(in.placeholder) {
-		name = "this placeholder"
-	}
 	start, _ := lineAround(t.doc.flat, in.start)
-	d := report(diag.BrokenIndent, extent{}, "the value of %s has several lines, and only the first is indented, %s", name, outcome).
+	d := report(diag.BrokenIndent, extent{}, "the value of %s has several lines, and only the first is indented, %s", t.doc.nameOf(in), outcome).
 		WithHint("pass the value through indent(%d, ...), or build the document with cloud_config", indentOf(t.doc.flat[start:in.start]))
-	d.Range = in.placeholder
+	if d.Range = in.placeholder; diag.InHeat(d.Range) {
+		d.Hint = "pass the value as base64, or port the template to KDSL and " + d.Hint
+	}
 	hideSecrets(d, t.doc.value)
+}
+
+func (d *document) nameOf(in insertion) string {
+	if d.value.HasSecretOn(in.placeholder) {
+		return "this placeholder"
+	}
+	return strings.TrimSpace(in.placeholder.Text())
+}
+
+// insertionAt returns the innermost value that holds offset.
+func (d *document) insertionAt(offset int) (insertion, bool) {
+	for _, in := range slices.Backward(d.insertions()) {
+		if in.start <= offset && offset < in.end {
+			return in, true
+		}
+	}
+	return insertion{}, false
 }

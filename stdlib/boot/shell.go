@@ -2,7 +2,9 @@ package boot
 
 import (
 	"errors"
+	"io"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -12,8 +14,8 @@ import (
 )
 
 const (
-	// maxScript is the size of the largest script that is read. It bounds how deep the parser can go.
-	maxScript   = 256 << 10
+	// maxFrames is how deep the parser may go: some hundreds of levels of a script.
+	maxFrames   = 5000
 	lineEndHint = "save it with LF line ends; in git, set eol=lf for it in .gitattributes"
 )
 
@@ -88,9 +90,20 @@ func (t text) checkScript() {
 	}
 }
 
+// shallowReader stops the parser, which has no limit of its own, before it
+// overflows the stack. The parser reads a little at a time, from wherever it is.
+type shallowReader struct{ io.Reader }
+
+func (r shallowReader) Read(p []byte) (int, error) {
+	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, errors.ErrUnsupported
+	}
+	return r.Reader.Read(p)
+}
+
 // parseShell also reports whether the script leaves before the error, as one with a payload does.
 func parseShell(s string, dialect syntax.LangVariant) (leaves bool, err error) {
-	for statement, failure := range syntax.NewParser(syntax.Variant(dialect)).StmtsSeq(strings.NewReader(s)) {
+	for statement, failure := range syntax.NewParser(syntax.Variant(dialect)).StmtsSeq(shallowReader{strings.NewReader(s)}) {
 		if failure != nil {
 			err = failure
 		} else if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && err == nil {
@@ -103,9 +116,6 @@ func parseShell(s string, dialect syntax.LangVariant) (leaves bool, err error) {
 
 // checkShell reports the first dialect's complaint if none can read the script.
 func (t text) checkShell(dialects ...syntax.LangVariant) {
-	if len(t.s) > maxScript {
-		return
-	}
 	leaves, err := parseShell(t.s, dialects[0])
 	if err == nil || leaves {
 		return

@@ -61,6 +61,9 @@ func (t text) reportYAML(problem *diag.Diagnostic) {
 	if strings.Contains(message, "YAML tag") {
 		message, hint = "a value without quotes cannot start with !", "put the value in quotes"
 	}
+	if in, ok := t.doc.insertionAt(t.outer(at.start)); ok {
+		message += ", once " + t.doc.nameOf(in) + " is replaced"
+	}
 	before := t.s[:stop.end]
 	t.doubtful = t.doubtful || withoutLeadingHoles(before) != before
 	t.fail(diag.CloudConfigSyntax, at, "the server cannot read this cloud-config: %s", message).WithHint("%s", hint)
