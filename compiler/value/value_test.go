@@ -43,7 +43,7 @@ func TestBadJSONIsNeverQuoted(t *testing.T) {
 
 func TestParseNumber(t *testing.T) {
 	for text, want := range map[string]string{
-		"010": "10", "\t7\n": "7", " 8\t": "8", "1_000": "1000", "1e3": "1000.0", ".5": "0.5",
+		"010": "10", "  7  ": "7", "\t8\n": "8", "1_000": "1000", "1e3": "1000.0", ".5": "0.5",
 		"": "", "0x10": "", "inf": "", "nan": "", "1__0": "", "1e999": "", "9223372036854775808": "",
 	} {
 		v, err := ParseNumber(text)
