@@ -11,11 +11,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
 	"github.com/stackc/stackc/cmd/internal/show"
 	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/stdlib/sim"
 )
 
 // Process is what a run takes from the operating system.
@@ -80,7 +82,12 @@ func commands() []command {
 func Run(p Process) int {
 	a := &app{Process: p}
 	a.out, a.err = show.NewConsole(p.Stdout, a.getenv), show.NewConsole(p.Stderr, a.getenv)
+	results := &checkedWriter{Writer: p.Stdout}
+	a.out.Writer = results
 	topic, err := a.dispatch(p.Args)
+	if err == nil && results.err != nil {
+		err = fmt.Errorf("cannot write the result: %w", results.err)
+	}
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}
@@ -90,6 +97,21 @@ func Run(p Process) int {
 		return int(wrongUsage)
 	}
 	return int(failed)
+}
+
+// checkedWriter remembers a failed write, so that a result that was cut short
+// never passes for a whole one. A reader that has had enough is no failure.
+type checkedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(data []byte) (int, error) {
+	n, err := w.Writer.Write(data)
+	if err != nil && !errors.Is(err, syscall.EPIPE) {
+		w.err = err
+	}
+	return n, err
 }
 
 // dispatch runs the command that args name, and returns its name.
@@ -130,6 +152,9 @@ func (c command) run(a *app, args []string) error {
 	act := c.define(flags)
 	err := flags.Parse(args)
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		if unknown.GetSpecifiedName() == "dry-run" {
+			return usagef("%v; stackc plan shows what a deploy would do, and destroy shows its plan before it asks", err)
+		}
 		var names []string
 		flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
 		return usagef("%v; %s", err, diag.Suggest("--"+unknown.GetSpecifiedName(), names, "flags"))
@@ -140,6 +165,11 @@ func (c command) run(a *app, args []string) error {
 		return nil
 	case err != nil:
 		return usageError{err}
+	}
+	// A flag whose value is optional takes it only after an =.
+	if i := slices.Index(args, "--sim"); i >= 0 && i+1 < len(args) && slices.Contains(flags.Args(), args[i+1]) &&
+		slices.Contains(dialects, sim.Dialect(args[i+1])) {
+		return usagef("write --sim=%s, with the =", args[i+1])
 	}
 	if err := c.checkOperands(flags.Args()); err != nil {
 		return err

@@ -110,7 +110,7 @@ func (a *app) carryOut(s session, f runFlags) error {
 	if err != nil {
 		a.err.Printf("\n")
 		a.err.Error(err)
-		a.err.Printf("%d done, %d failed, %d left, in %s. Run the same command again to carry on.\n",
+		a.err.Printf("%d done, %d failed, %d left, in %s. What was done is recorded, and the next run carries on from it.\n",
 			ended[apply.Done], ended[apply.Failed], ended[apply.Skipped], show.Duration(time.Since(start)))
 		return failed
 	}

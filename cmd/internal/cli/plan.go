@@ -119,6 +119,10 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 		return err
 	}
 
+	if err := t.checkNotRenamed(ctx, g); err != nil {
+		return err
+	}
+
 	if s.cloud, err = t.connect(changes); err != nil {
 		return err
 	}

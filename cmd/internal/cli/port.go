@@ -79,7 +79,7 @@ func (o originals) writePort(files []port.File, dir string, force bool) error {
 		file.Path = filepath.Join(dir, file.Path)
 		info, err := os.Stat(file.Path)
 		switch present, _ := source.ReadFile(file.Path); {
-		case err == nil && o.include(info) && bytes.Equal(present, file.Data):
+		case err == nil && bytes.Equal(present, file.Data):
 		case err == nil && o.include(info):
 			obstacles = multierror.Append(obstacles, fmt.Errorf("%s is one of the originals; port into another folder", file.Path))
 		case err == nil && !force:

@@ -14,6 +14,8 @@ import (
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/environment"
+	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/review"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/stdlib/cloud"
@@ -35,7 +37,7 @@ func (f *targetFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.state, "state", "", "keep state in `DIR`; or set "+stateVariable+" (default: "+state.DefaultFolder+" beside FILE)")
 	flags.StringVar(&f.cloud, "os-cloud", "", "use the cloud `NAME` of clouds.yaml; or set OS_CLOUD, or source an openrc")
 	flags.StringVar(&f.region, "os-region-name", "", "use the region `NAME`; or set OS_REGION_NAME")
-	flags.StringVar(&f.sim, "sim", "", "use the built-in simulator, as `KIND`: openstack or rackspace")
+	flags.StringVar(&f.sim, "sim", "", "use the built-in simulator; for another `KIND`, write --sim=rackspace")
 	flags.Lookup("sim").NoOptDefVal = string(sim.OpenStack)
 	flags.BoolVar(&f.debug, "debug", false, "log each request, without its secrets")
 }
@@ -46,6 +48,8 @@ type target struct {
 	flags targetFlags
 	// name is empty until chooseStack if only a folder was given.
 	name string
+	// template is the file that the stack is named after, if it is.
+	template string
 	// home is the folder of real stacks, and store that of this one.
 	home  string
 	store state.Folder
@@ -64,7 +68,9 @@ func (a *app) locate(f targetFlags, path string, settings *environment.Environme
 	dir := path
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		dir = filepath.Dir(path)
-		t.name = cmp.Or(t.name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+		if t.name == "" {
+			t.name, t.template = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), path
+		}
 	}
 	t.home = cmp.Or(f.state, settings.Stack.State, a.getenv(stateVariable), filepath.Join(dir, state.DefaultFolder))
 	if environment.IsURL(t.home) {
@@ -121,6 +127,36 @@ func (t *target) whereElse(ctx context.Context, names []string) string {
 		return diag.Suggest(t.name, names, "stacks")
 	}
 	return "deploy it first, or say where its state is with --state"
+}
+
+// checkNotRenamed refuses to start a stack that seems to be another in its store
+// under a new name, as when the template was renamed or --stack was forgotten.
+func (t *target) checkNotRenamed(ctx context.Context, g *graph.Graph) error {
+	names, _ := t.store.Stacks(ctx) // opening the stack has reported any problem
+	if t.template == "" || slices.Contains(names, t.name) {
+		return nil
+	}
+	types := map[graph.Address]string{}
+	for _, node := range g.Nodes {
+		types[node.Address] = node.TypeName
+	}
+	for _, name := range names {
+		hasTemplate := slices.ContainsFunc(review.Extensions, func(extension string) bool {
+			_, err := os.Stat(filepath.Join(filepath.Dir(t.template), name+extension))
+			return err == nil
+		})
+		other, err := state.Read(ctx, t.store, name, t.getenv(state.KeyVariable))
+		if hasTemplate || err != nil {
+			continue
+		}
+		objects := other.Objects()
+		total := len(objects)
+		if alike := slices.DeleteFunc(objects, func(o state.Object) bool { return types[o.Address] != o.Type }); 2*len(alike) > total {
+			return fmt.Errorf("this would start a new stack %s, but the stack %s has the same resources; "+
+				"pass --stack %[2]s to go on with that one, or --stack %[1]s to make another", t.name, name)
+		}
+	}
+	return nil
 }
 
 // read returns the stack's state without locking it.

@@ -44,8 +44,13 @@ func (c Console) Plan(p *plan.Plan) {
 	changes := p.Changes()
 	for _, op := range changes {
 		w := wordsFor(op.Action)
+		what := op.Type
+		// An address can have a healthy object beside the one that goes.
+		if id := op.Object.MarkedID(); op.Node == nil && id.Text() != "" && !id.HasSecret() {
+			what += " " + printable(id.Text())
+		}
 		c.Printf("%s %s %s: %s\n", c.paint(w.colour, w.sign+" "+string(op.Action)),
-			c.paint(bold, printable(op.Address.String())), c.paint(faint, "("+op.Type+")"), printable(op.Reason))
+			c.paint(bold, printable(op.Address.String())), c.paint(faint, "("+what+")"), printable(op.Reason))
 		for _, change := range op.Changes {
 			c.change(change)
 		}
@@ -106,7 +111,7 @@ func (c Console) change(change plan.Change) {
 		c.Printf("%s: changed in the cloud, and will be set back\n", name)
 	case change.New.IsUnknown() && change.New.Label() == "":
 		c.Printf("%s: known during the deploy\n", name)
-	case before == after:
+	case before == after && strings.Contains(after, value.Mask):
 		c.Printf("%s: a secret in it changed\n", name)
 	case change.Old.Size() < maxInline && change.New.Size() < maxInline && !strings.Contains(change.Old.Text()+change.New.Text(), "\n"):
 		c.Printf("%s: %s -> %s\n", name, printable(string(change.Old.JSON())), printable(string(change.New.JSON())))

@@ -112,6 +112,8 @@ func (p *Progress) outcome(e apply.Event) string {
 		return c.paint(red, "failed") + " after " + Duration(e.Elapsed) + ": " + printable(e.Detail)
 	case e.Kind == apply.Skipped && e.Elapsed > 0:
 		return c.paint(yellow, "left "+w.doing) + ": " + printable(e.Detail)
+	case e.Kind == apply.Skipped && slices.Contains(e.On, e.Address):
+		return c.paint(yellow, "the old one is kept") + ", since its replacement failed"
 	case e.Kind == apply.Skipped:
 		return c.paint(yellow, "skipped") + ": " + printable(e.Detail)
 	case e.ID == "" || e.ID == value.Mask:
@@ -144,7 +146,7 @@ func (p *Progress) remind() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if running := inOrder(p.running); len(running) > 0 {
-		p.print(fmt.Sprintf("%s; the longest is %s", p.tally(), describeRunning(running[0])))
+		p.print(p.tally() + "; the longest is " + printable(describeRunning(running[0])))
 	}
 }
 

@@ -3,6 +3,7 @@ package show
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/stackc/stackc/compiler/graph"
@@ -70,12 +71,15 @@ func Resources(entries []survey.Entry) []Resource {
 	return resources
 }
 
+// plainlyReady are the cloud's words that add nothing to ready, as SHUTOFF does.
+var plainlyReady = []string{"ACTIVE", "available", "in-use"}
+
 // Status writes resources as a table.
 func (c Console) Status(resources []Resource) {
 	table := tabwriter.NewWriter(c, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ADDRESS\tTYPE\tID\tSTATUS")
 	for _, r := range resources {
-		if r.Status != "ready" && r.Detail != "" {
+		if r.Detail != "" && !slices.Contains(plainlyReady, r.Detail) {
 			r.Status += " (" + r.Detail + ")"
 		}
 		fmt.Fprintln(table, printable(fmt.Sprintf("%s\t%s\t%s\t%s", r.Address, r.Type, cmp.Or(r.ID, "-"), r.Status)))
