@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"container/list"
 	"context"
 	"sync"
@@ -31,7 +32,8 @@ type gate struct {
 func newGate() *gate { return &gate{limit: maxInFlight} }
 
 // enter returns once a request may be sent. Unless it fails, leave must follow.
-func (g *gate) enter(ctx context.Context) error {
+// The end of patience stops only a request that would have to wait.
+func (g *gate) enter(ctx, patience context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -44,17 +46,17 @@ func (g *gate) enter(ctx context.Context) error {
 	case <-turn:
 		return nil
 	case <-ctx.Done():
+	case <-patience.Done():
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	select {
 	case <-turn:
-		g.inFlight--
-		g.admit()
+		return nil
 	default:
 		g.waiting.Remove(place)
+		return cmp.Or(ctx.Err(), patience.Err())
 	}
-	return ctx.Err()
 }
 
 func (g *gate) admit() {

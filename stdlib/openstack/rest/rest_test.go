@@ -271,3 +271,28 @@ func TestPathSegmentsStayText(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestTheEndOfPatienceStopsOnlyWaiting(t *testing.T) {
+	for name, test := range map[string]struct {
+		first   answer
+		outcome driver.Outcome
+	}{
+		"for a rate limit": {answer{status: 429, header: "Retry-After: 200"}, driver.Refused},
+		"for a retry":      {answer{status: 503, header: "Retry-After: 200"}, driver.InDoubt},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			patience, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			sent, start := 0, time.Now()
+			_, err := serve(inTurn(&sent, test.first, answer{}), nil).Do(driver.WithPatience(t.Context(), patience), thing(http.MethodPut))
+			failure, _ := errors.AsType[*driver.Error](err)
+			if sent != 1 || time.Since(start) != time.Second || failure == nil || failure.Outcome != test.outcome {
+				t.Errorf("waiting %s: sent %d in %s, and got %v", name, sent, time.Since(start), err)
+			}
+			// The next step of a create that is under way has nothing to wait for.
+			if _, err := serve(inTurn(&sent, answer{takes: time.Minute}), nil).Do(driver.WithPatience(t.Context(), patience), thing(http.MethodPut)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/stackc/stackc/runtime/driver"
 )
 
 const (
@@ -95,15 +97,15 @@ func (a *attempt) pushedBack() bool { return a.throttled || a.failed() }
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	call, _ := ctx.Value(callKey{}).(Call)
-	r := retries{host: t.host(request.URL.Host), start: time.Now(), repeatable: request.Method != http.MethodPost || call.Repeatable}
+	r := retries{host: t.host(request.URL.Host), start: time.Now(), repeatable: call.Repeatable || request.Method != http.MethodPost && !call.Creates}
 	timeout := writeTimeout
 	if r.gate = r.host.writes; request.Method == http.MethodGet || request.Header.Get("X-Auth-Token") == "" {
 		// A login counts as a read: everything waits for it, and it is quick.
 		r.gate, timeout = r.host.reads, readTimeout
 	}
-	inDoubt := false
+	inDoubt, patience := false, driver.Patience(ctx)
 	for {
-		if err := r.gate.enter(ctx); err != nil {
+		if err := r.gate.enter(ctx, patience); err != nil {
 			return nil, &attempt{err: err, inDoubt: inDoubt}
 		}
 		a := t.send(request, timeout)
@@ -120,12 +122,14 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		case !a.pushedBack():
 			a.response.Body = io.NopCloser(bytes.NewReader(a.body))
 			return a.response, nil
-		case !again || ctx.Err() != nil:
+		case !again || ctx.Err() != nil || patience.Err() != nil:
 			return nil, a
 		}
 		select {
 		case <-time.After(delay):
 		case <-ctx.Done():
+		case <-patience.Done():
+			return nil, a
 		}
 	}
 }
