@@ -19,6 +19,8 @@ type Constraint struct {
 	Modulo         *Modulo       `json:"modulo"`
 	AllowedValues  []value.Value `json:"allowed_values"`
 	AllowedPattern *Pattern      `json:"allowed_pattern"`
+	// Reserved values are refused. Only a schema has this rule.
+	Reserved []value.Value `json:"reserved"`
 	// Exists is Heat's custom constraint: a format such as "ip_addr", which is
 	// checked here, or a kind of thing such as "nova.flavor", which only a cloud
 	// can check.
@@ -57,6 +59,8 @@ func (c Constraint) Check(v value.Value) (want string) {
 		return c.Modulo.String()
 	case c.AllowedValues != nil && !slices.ContainsFunc(c.AllowedValues, func(a value.Value) bool { return value.Equal(a, v) }):
 		return "one of " + describeAll(c.AllowedValues)
+	case slices.ContainsFunc(c.Reserved, func(r value.Value) bool { return value.Equal(r, v) }):
+		return "something that the cloud has not reserved"
 	case c.AllowedPattern != nil:
 		return c.AllowedPattern.check(v.Text())
 	case c.Exists != "":

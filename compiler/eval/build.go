@@ -35,7 +35,7 @@ func (e *evaluator) buildGraph() *graph.Graph {
 	for _, cycle := range cycles {
 		e.add(cycle)
 	}
-	g.Requirements = e.requirements
+	g.Requirements = e.outsideRequirements()
 	g.Begin = e.laterPasses(top)
 	return g
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/stackc/stackc/compiler/graph"
@@ -81,7 +82,8 @@ func (e *evaluator) addImplicitEdges() {
 			}
 		}
 		if len(node.Deps) > written {
-			node.Deps = distinct(node.Deps)
+			// A security group may name itself.
+			node.Deps = distinct(slices.DeleteFunc(node.Deps, func(e graph.Edge) bool { return e.Implicit && e.To == node }))
 		}
 	}
 }
@@ -91,6 +93,8 @@ func (x *implicitEdges) add(node *graph.Node, wait schema.Wait) {
 	waitFor := func(key waitKey) { node.Deps = append(node.Deps, x.edges(key)...) }
 	for _, mine := range x.values(node, wait.Mine) {
 		switch same := sameness(mine); {
+		case wait.Anywhere:
+			waitFor(kind)
 		case wait.Theirs == "":
 			waitFor(kind.beside(node))
 		case same != "":
@@ -146,6 +150,7 @@ func (x *implicitEdges) index(kind waitKey) {
 		list := func(key waitKey) { x.targets[key] = append(x.targets[key], key.edge(target)) }
 		if kind.path == "" {
 			list(kind.beside(target))
+			list(kind)
 			continue
 		}
 		for _, theirs := range schema.Select(target.Inputs, kind.path) {
@@ -156,4 +161,15 @@ func (x *implicitEdges) index(kind waitKey) {
 			}
 		}
 	}
+}
+
+// outsideRequirements leaves out the names that the stack itself will make.
+func (e *evaluator) outsideRequirements() []graph.Requirement {
+	made := map[[2]string]bool{}
+	for _, node := range e.nodes {
+		if node.Kind == graph.Resource && node.Type.Makes != "" {
+			made[[2]string{node.Type.Makes, sameness(node.Inputs.Get("name"))}] = true
+		}
+	}
+	return slices.DeleteFunc(e.requirements, func(r graph.Requirement) bool { return made[[2]string{r.Kind, sameness(r.Name)}] })
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/stackc/stackc/compiler/value"
@@ -58,8 +59,14 @@ func (t *Type) Holds(inputs value.Value) []Held {
 			holders = Select(inputs, claim.Each)
 		}
 		for _, holder := range holders {
+			also := make([]value.Value, len(claim.Also))
+			for i, name := range claim.Also {
+				if v := holder.Get(name); IsSet(v) {
+					also[i] = v
+				}
+			}
 			for _, values := range combinations(holder, claim.Paths) {
-				held = append(held, Held{What: claim.What, Values: values})
+				held = append(held, Held{What: claim.What, Values: slices.Concat(also, values)})
 			}
 		}
 	}

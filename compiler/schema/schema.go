@@ -21,6 +21,9 @@ type Type struct {
 	Extends string `json:"extends"`
 	// FoundBy says how an object is found again when the reply to its create is lost.
 	FoundBy FoundBy `json:"found_by"`
+	// Makes is the kind of thing, such as "neutron.security_group", that an object
+	// is under its name. The cloud need not have that name before the deploy.
+	Makes string `json:"makes"`
 
 	Properties Properties `json:"properties"`
 	// AnyProperty accepts properties that are not listed.
@@ -53,6 +56,9 @@ const (
 	// Constant is never created. Its attribute value is its property value,
 	// converted to the param type that its property type names, if any.
 	Constant Role = "constant"
+	// Config is never created. Its attribute config is text made from its inputs,
+	// which a property that TakesConfig gets in place of its id.
+	Config Role = "config"
 )
 
 // FoundBy is a way to find an object whose id was never recorded.
@@ -139,6 +145,8 @@ type Property struct {
 	Secret bool `json:"secret"`
 	// Boot is set if the value is boot data.
 	Boot *Boot `json:"boot"`
+	// TakesConfig lets the value be the id of a resource whose role is Config.
+	TakesConfig bool `json:"takes_config"`
 
 	// Change says how a new value reaches a running object, unless Policy does.
 	Change Change  `json:"change"`
@@ -242,6 +250,9 @@ type Wait struct {
 	// Theirs is the path at which a resource of Type must have that same value.
 	// Without it, a value at Mine means waiting for every one in the module.
 	Theirs string `json:"theirs"`
+	// Anywhere, without Theirs, means waiting for every one in the stack instead,
+	// but for those that would close a cycle.
+	Anywhere bool `json:"anywhere"`
 }
 
 // Claim is something that only one object can hold at a time, such as a port.
@@ -255,4 +266,6 @@ type Claim struct {
 	// Nothing is claimed if one of them is not set. Where one gives several
 	// values, each makes a claim of its own.
 	Paths []string `json:"paths"`
+	// Also lists properties of the item or object that tell such things apart, set or not.
+	Also []string `json:"also"`
 }

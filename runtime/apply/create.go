@@ -40,6 +40,11 @@ func (t *task) create() error {
 	if err := t.finishBuild(); err != nil {
 		return err
 	}
+	if !t.restarts() {
+		if seen.Attributes, err = t.listen(seen.Attributes); err != nil {
+			return err
+		}
+	}
 	if t.op.Updates == nil {
 		t.settle(t.op.Node.Settings.IgnoreChanges)
 	}
@@ -59,6 +64,12 @@ func (t *task) generate() error {
 	}
 	attributes, err := generator.Generate(t.request())
 	if err != nil {
+		return err
+	}
+	if err := t.pause(t.inputs, false); err != nil {
+		return err
+	}
+	if attributes, err = t.listen(attributes); err != nil {
 		return err
 	}
 	if _, ok := attributes.Lookup(schema.ID); !ok {
@@ -219,9 +230,9 @@ func (t *task) takenIDs() map[string]bool {
 // noteNamesakes records the ids that have the natural key of an object with no
 // marker, so that its own can be told as the one that is new.
 func (t *task) noteNamesakes() error {
-	key, keyed := t.naturalKey()
+	key, keyed, err := t.naturalKey()
 	if !keyed {
-		return nil
+		return err
 	}
 	listing, err := watch.List(t.waits, t.driver)
 	if err != nil {
@@ -241,19 +252,23 @@ func (t *task) noteNamesakes() error {
 
 type naturalKey struct{ typeName, key string }
 
-func (t *task) naturalKey() (naturalKey, bool) {
+func (t *task) naturalKey() (_ naturalKey, keyed bool, err error) {
 	keyer, ok := t.driver.(driver.Keyer)
 	if !ok || t.object.FoundBy != schema.ByNewID {
-		return naturalKey{}, false
+		return naturalKey{}, false, nil
 	}
-	return naturalKey{t.op.Type, keyer.Key(t.request())}, true
+	object := t.request()
+	if resolver, ok := keyer.(driver.Resolver); ok {
+		object, err = resolver.Resolve(t.waits, object)
+	}
+	return naturalKey{t.op.Type, keyer.Key(object)}, err == nil, err
 }
 
 // lockKey lets one create at a time use a natural key, or there would be no telling their objects apart.
 func (t *task) lockKey() (unlock func(), _ error) {
-	key, keyed := t.naturalKey()
+	key, keyed, err := t.naturalKey()
 	if !keyed {
-		return func() {}, nil
+		return func() {}, err
 	}
 	t.mu.Lock()
 	if t.keys[key] == nil {

@@ -122,6 +122,12 @@ type Keyer interface {
 	Key(object Object) string
 }
 
+// Resolver is a Keyer whose key is made of ids, for which a template may give names.
+type Resolver interface {
+	// Resolve returns the object as Key must be given it.
+	Resolve(ctx context.Context, object Object) (Object, error)
+}
+
 // Updater is a Driver whose type has properties that change in place.
 type Updater interface {
 	// Update makes the changes, to the values in object.Inputs. Sending it again
