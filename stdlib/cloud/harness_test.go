@@ -223,6 +223,9 @@ func (r *run) check(object driver.Object) {
 	t, d := types.Registry().Type(object.Type), r.driver(object.Type)
 	all, err := d.List(r.Context())
 	r.ok(err)
+	if resolver, ok := d.(driver.Resolver); ok {
+		object = must(resolver.Resolve(r.Context(), object))
+	}
 	var listed []driver.Observation
 	for _, seen := range all {
 		keyer, keyed := d.(driver.Keyer)
@@ -252,7 +255,7 @@ func (r *run) check(object driver.Object) {
 // remove deletes by id alone, and then once more.
 func (r *run) remove(object driver.Object) {
 	r.Helper()
-	d, bare := r.driver(object.Type), driver.Object{Type: object.Type, ID: object.ID}
+	d, bare := r.driver(object.Type), driver.Object{Type: object.Type, ID: object.ID, Marker: object.Marker}
 	_, err := d.Delete(context.Background(), bare)
 	for tries := 0; outcome(err) == driver.InUse && tries < 100; tries++ {
 		time.Sleep(r.poll)

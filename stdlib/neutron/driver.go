@@ -1,15 +1,18 @@
 // Package neutron drives Neutron's types. They differ so little that one driver
 // serves them all: a type is its schema and a small description of what does not
-// map straight from a property to a key of the same name.
+// map straight from a property to a key of the same name. A second driver serves
+// the types that only link two objects.
 package neutron
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
@@ -25,6 +28,12 @@ type resource struct {
 	fields map[string]field
 	// adjust, if set, finishes a request whose keys depend on one another.
 	adjust func(context.Context, *request) error
+	// after, if set, sends what the create or update that gave body could not carry.
+	after func(ctx context.Context, r *request, body value.Value) error
+	// shownAs has Neutron's name for each attribute where that differs.
+	shownAs map[string]string
+	// steady objects are ready whatever their status, which tells of something else.
+	steady bool
 	// onDemand gives the attributes that cost requests of their own.
 	onDemand map[string]reader
 	// watched are the properties that the cloud shows as they were sent, and
@@ -39,9 +48,14 @@ type reader func(context.Context, *openstack.Session, value.Value) (value.Value,
 
 // resources has each type by name.
 var resources = map[string]func() resource{
-	NetType:    network,
-	SubnetType: subnet,
-	PortType:   port,
+	NetType:            network,
+	SubnetType:         subnet,
+	PortType:           port,
+	RouterType:         router,
+	FloatingIPType:     floatingIP,
+	NovaFloatingIPType: novaFloatingIP,
+	SecurityGroupType:  securityGroup,
+	SecurityRuleType:   securityRule,
 }
 
 // Driver is the driver of one Neutron type.
@@ -49,31 +63,65 @@ type Driver struct {
 	resource
 	objects openstack.Collection
 	schema  *schema.Type
+	// made holds the id of each object whose Create got its reply.
+	made sync.Map
 }
 
 // Drives reports whether a type is one of this package's.
-func Drives(typeName string) bool { return resources[typeName] != nil }
+func Drives(typeName string) bool { return resources[typeName] != nil || links[typeName] != nil }
 
 // New returns the driver of a type that this package Drives.
-func New(session *openstack.Session, t *schema.Type) *Driver {
+func New(session *openstack.Session, t *schema.Type) driver.Driver {
+	if describe := links[t.Name]; describe != nil {
+		l := &linker{link: describe()}
+		if l.owners = (openstack.Collection{Session: session, Kind: l.owner.kind}); t.Properties[fixedAddress] != nil {
+			return associator{l}
+		}
+		return l
+	}
 	r := resources[t.Name]()
 	return &Driver{resource: r, objects: openstack.Collection{Session: session, Kind: r.kind}, schema: t}
 }
 
-// Create sends the marker as the description. Tags take a second request.
+// Create sends the marker as the description.
 func (d *Driver) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
 	r := &request{Driver: d, object: object}
 	if err := r.build(ctx); err != nil {
 		return driver.Observation{}, err
 	}
-	body, err := d.objects.Post(ctx, rest.Call{Body: r.wrapped()})
+	body, err := d.objects.Post(ctx, rest.Call{Body: openstack.Wrap(d.kind.Singular, r.body.Value())})
 	if err != nil {
 		return driver.Observation{}, err
 	}
-	if tags := object.Inputs.Get("tags"); schema.IsSet(tags) {
-		err = d.putTags(ctx, body, openstack.MergeTags(value.Null, value.Null, tags))
+	d.made.Store(body.Get("id").Text(), true)
+	return d.observe(body), d.followUp(ctx, r, body)
+}
+
+// Finish sends what Create never got to, for an object that was found by its marker.
+func (d *Driver) Finish(ctx context.Context, object driver.Object) error {
+	var changes []driver.Change
+	for _, name := range []string{"rules", "tags"} {
+		if schema.IsSet(object.Inputs.Get(name)) {
+			changes = append(changes, driver.Change{Property: name, How: schema.Update})
+		}
 	}
-	return d.observe(body), err
+	if _, made := d.made.Load(object.ID); made || changes == nil {
+		return nil
+	}
+	return d.Update(ctx, object, changes, nil)
+}
+
+// followUp sends what takes requests of its own.
+func (d *Driver) followUp(ctx context.Context, r *request, body value.Value) error {
+	if change, changed := openstack.Changed(r.changes, "tags"); changed || r.creating() && schema.IsSet(r.input("tags")) {
+		if err := d.putTags(ctx, body, openstack.MergeTags(body.Get("tags"), change.Prior, r.input("tags"))); err != nil {
+			return err
+		}
+	}
+	if d.after == nil {
+		return nil
+	}
+	return d.after(ctx, r, body)
 }
 
 func (d *Driver) putTags(ctx context.Context, body, tags value.Value) error {
@@ -140,45 +188,52 @@ func (d *Driver) Update(ctx context.Context, object driver.Object, changes []dri
 		return err
 	}
 	if r.body.Value().Len() > 0 {
-		current, err = d.objects.Call(ctx, object.ID, rest.Call{What: "update", Method: http.MethodPut, Body: r.wrapped(), Reply: d.kind.Singular})
-		if err != nil {
+		if current, err = put(ctx, d.objects, object.ID, "update", r.body.Value()); err != nil {
+			markInUse(err)
 			return err
 		}
-		d.objects.Names.Remember(d.kind, current)
 	}
-	if change, ok := openstack.Changed(changes, "tags"); ok {
-		return d.putTags(ctx, current, openstack.MergeTags(current.Get("tags"), change.Prior, object.Inputs.Get("tags")))
-	}
-	return nil
+	return d.followUp(ctx, r, current)
 }
 
 // Delete is done when Neutron answers.
 func (d *Driver) Delete(ctx context.Context, object driver.Object) (bool, error) {
 	_, err := d.objects.Remove(ctx, object.ID)
-	failure, conflict := rest.Answered(err, http.StatusConflict)
-	// A router's own port stays in use for as long as it exists.
-	if conflict && failure.Kind != "ServicePortInUse" {
-		failure.Report.Outcome = driver.InUse
-		if d.blockers != nil {
-			failure.Report.Message += describeBlockers(d.blockers(ctx, d.objects.Session, object.ID))
-		}
+	if failure := markInUse(err); failure != nil && d.blockers != nil {
+		failure.Report.Message += describeBlockers(d.blockers(ctx, d.objects.Session, object.ID))
 	}
 	return err == nil, err
 }
 
-func (d *Driver) observe(body value.Value) driver.Observation {
+// markInUse returns the failure in err if it may pass once other objects are gone, and marks it so.
+func markInUse(err error) *rest.Failure {
+	failure, conflict := rest.Answered(err, http.StatusConflict)
+	// A router's own port stays in use for as long as it exists.
+	if !conflict || !strings.Contains(failure.Kind, "InUse") || failure.Kind == "ServicePortInUse" {
+		return nil
+	}
+	failure.Report.Outcome = driver.InUse
+	return failure
+}
+
+func markerOf(body value.Value) driver.Marker {
 	marker, _, _ := strings.Cut(body.Get("description").Text(), " ")
-	seen := driver.Observation{ID: body.Get("id").Text(), Status: driver.Ready, Detail: body.Get("status").Text(), Marker: driver.ParseMarker(marker)}
-	switch seen.Detail {
-	case "BUILD":
+	return driver.ParseMarker(marker)
+}
+
+func (d *Driver) observe(body value.Value) driver.Observation {
+	seen := driver.Observation{ID: body.Get("id").Text(), Status: driver.Ready, Detail: body.Get("status").Text(), Marker: markerOf(body)}
+	switch {
+	case d.steady:
+	case seen.Detail == "BUILD":
 		seen.Status = driver.Busy
-	case "ERROR":
+	case seen.Detail == "ERROR":
 		seen.Status = driver.Failed
 	}
 	var attributes openstack.Body
 	for _, name := range d.schema.AttributeNames() {
 		if !d.schema.Attribute(name).OnDemand {
-			attributes.Put(name, body.Get(name))
+			attributes.Put(name, body.Get(cmp.Or(d.shownAs[name], name)))
 		}
 	}
 	seen.Attributes = attributes.Value()

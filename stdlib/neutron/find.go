@@ -39,9 +39,7 @@ func (d *Driver) Find(ctx context.Context, object driver.Object) (driver.Observa
 		return driver.Observation{}, err
 	}
 	d.objects.Names.Remember(d.kind, bodies...)
-	bodies = slices.DeleteFunc(bodies, func(body value.Value) bool {
-		return slices.ContainsFunc(filters.Entries(), func(filter value.Entry) bool { return !shows(body, filter.Key, filter.Value) })
-	})
+	bodies = slices.DeleteFunc(bodies, func(body value.Value) bool { return !showsAll(body, filters) })
 	if len(bodies) != 1 {
 		return driver.Observation{}, d.notOne(ctx, object.Inputs, bodies)
 	}
@@ -68,23 +66,39 @@ func (d *Driver) notOne(ctx context.Context, filters value.Value, found []value.
 // Drifted judges the watched properties, unless value_specs has the last word on one.
 func (d *Driver) Drifted(ctx context.Context, object driver.Object, seen driver.Observation) ([]string, error) {
 	body, err := d.objects.Names.Whole(ctx, d.kind, seen.ID)
-	if err != nil {
+	if err != nil || body.IsNull() {
 		return nil, err
 	}
 	specs := object.Inputs.Get("value_specs")
 	var drifted []string
 	for _, name := range d.watched {
 		wanted := object.Inputs.Get(name)
-		_, shown := body.Lookup(name)
-		if !shown || !openstack.Judgeable(wanted) || specs.IsUnknown() || !specs.Get(name).IsNull() {
+		judgeable := openstack.Judgeable(wanted) || d.fields[name].judgedEmpty && !wanted.HasUnknown()
+		if !judgeable || specs.IsUnknown() || !specs.Get(name).IsNull() {
 			continue
 		}
 		// A name that no longer leads to one object is no proof of drift.
-		if wanted, err := d.resolve(ctx, d.fields[name], wanted); err == nil && !shows(body, name, wanted) {
+		if holds, err := d.holds(ctx, body, name, wanted); err == nil && !holds {
 			drifted = append(drifted, name)
 		}
 	}
 	return drifted, nil
+}
+
+func (d *Driver) holds(ctx context.Context, body value.Value, name string, wanted value.Value) (bool, error) {
+	f := d.fields[name]
+	if f.holds != nil {
+		return f.holds(ctx, d.objects.Names, body, wanted)
+	}
+	if _, shown := body.Lookup(name); !shown {
+		return true, nil
+	}
+	wanted, err := d.resolve(ctx, f, wanted)
+	return shows(body, name, wanted), err
+}
+
+func showsAll(body, wanted value.Value) bool {
+	return !slices.ContainsFunc(wanted.Entries(), func(e value.Entry) bool { return !shows(body, e.Key, e.Value) })
 }
 
 // shows reports whether an object has the wanted value for a key. It may have

@@ -63,14 +63,21 @@ func addFixedIPs(ctx context.Context, r *request) error {
 	case !schema.IsSet(wanted) && !r.creating() && r.current.Get("fixed_ips").Len() == 0:
 		return addAnyAddress(ctx, r)
 	}
+	addresses, err := addressesOf(ctx, r.objects.Names, wanted)
+	r.body.PutSet("fixed_ips", addresses)
+	return err
+}
+
+// addressesOf returns a list of fixed addresses in Neutron's terms.
+func addressesOf(ctx context.Context, names *openstack.Names, wanted value.Value) (value.Value, error) {
 	var addresses []value.Value
 	for _, entry := range wanted.Items() {
 		var address openstack.Body
 		address.PutSet("ip_address", entry.Get("ip_address"))
 		if subnet := entry.Get("subnet"); schema.IsSet(subnet) {
-			id, err := r.objects.Names.Resolve(ctx, openstack.Subnets, subnet)
+			id, err := names.Resolve(ctx, openstack.Subnets, subnet)
 			if err != nil {
-				return err
+				return value.Null, err
 			}
 			address.Put("subnet_id", id)
 		}
@@ -78,8 +85,7 @@ func addFixedIPs(ctx context.Context, r *request) error {
 			addresses = append(addresses, address.Value())
 		}
 	}
-	r.body.PutSet("fixed_ips", value.List(addresses...))
-	return nil
+	return value.List(addresses...), nil
 }
 
 // addAnyAddress names a subnet, since Neutron chooses one only in a create.

@@ -19,6 +19,12 @@ type field struct {
 	refers *openstack.Kind
 	// adjusted leaves it to resource.adjust.
 	adjusted bool
+	// ownDefault is set where the schema's default is not Neutron's.
+	ownDefault bool
+	// holds, if set, judges drift: it reports whether an object is as the property asks.
+	holds func(ctx context.Context, names *openstack.Names, body, wanted value.Value) (bool, error)
+	// judgedEmpty is set where even an empty value asks for something.
+	judgedEmpty bool
 }
 
 // request is the body of a create or an update.
@@ -45,13 +51,11 @@ func (r *request) concerns(properties ...string) bool {
 	return r.creating()
 }
 
-func (r *request) wrapped() value.Value { return openstack.Wrap(r.kind.Singular, r.body.Value()) }
-
 func (r *request) build(ctx context.Context) error {
 	for _, name := range r.schema.Properties.Names() {
 		property := r.schema.Properties[name]
 		switch {
-		case !r.concerns(name), property.Unsent, r.fields[name].adjusted, name == "tags", name == "value_specs":
+		case !r.concerns(name), property.Unsent, r.fields[name].adjusted, name == "tags", name == "value_specs", name == "description":
 		case name == "name":
 			r.body.Put(name, openstack.NameOf(r.object))
 		default:
@@ -72,7 +76,7 @@ func (r *request) addProperty(ctx context.Context, name string, property *schema
 	v, f := r.input(name), r.fields[name]
 	switch {
 	// A default is Neutron's own too, and a cloud may lack the extension that knows the key.
-	case r.creating() && (!schema.IsSet(v) || value.Equal(v, property.Default)):
+	case r.creating() && (!schema.IsSet(v) || !f.ownDefault && value.Equal(v, property.Default)):
 		return nil
 	case !schema.IsSet(v):
 		v = emptied(property, f)
@@ -123,17 +127,23 @@ func (r *request) addSpecs() error {
 			r.body.Put(key, v)
 		}
 	}
-	description := specs.Get("description")
-	if r.creating() || r.concerns("value_specs") && !value.Equal(description, change.Prior.Get("description")) {
+	switch description := specs.Get("description"); {
+	case r.schema.Properties["description"] != nil && r.concerns("description"):
+		r.body.Put("description", r.describe(r.input("description")))
+	case r.creating(), r.concerns("value_specs") && !value.Equal(description, change.Prior.Get("description")):
 		r.body.Put("description", r.describe(description))
 	}
 	return nil
 }
 
+// maxDescription is Neutron's limit, in characters.
+const maxDescription = 255
+
+// describe puts the marker first, and cuts short a description that no longer fits.
 func (r *request) describe(description value.Value) value.Value {
 	marker := r.object.Marker
 	if !r.creating() {
-		marker = r.observe(r.current).Marker
+		marker = markerOf(r.current)
 	}
 	switch {
 	case marker == driver.Marker{}:
@@ -141,5 +151,12 @@ func (r *request) describe(description value.Value) value.Value {
 	case !schema.IsSet(description):
 		return value.String(marker.String())
 	}
-	return value.Spans(append([]value.Span{{Text: marker.String() + " "}}, value.Str(description).Spans()...)...)
+	head, tail := marker.String()+" ", value.Str(description)
+	if room, text := max(0, maxDescription-len(head)), []rune(tail.Text()); len(text) > room {
+		if room == 0 {
+			return value.String(marker.String())
+		}
+		tail = value.String(string(text[:room-1]) + "…").SecretIf(tail.HasSecret())
+	}
+	return value.Spans(append([]value.Span{{Text: head}}, tail.Spans()...)...)
 }

@@ -48,7 +48,10 @@ func adjustSubnet(_ context.Context, r *request) error {
 	if !r.concerns("gateway_ip") {
 		gateway = r.current.Get("gateway_ip")
 	} else if gateway.IsNull() {
-		gateway = value.String(cidr.Addr().Next().String())
+		// In IPv6 it is the address of the range itself.
+		if gateway = value.String(cidr.Addr().String()); cidr.Addr().Is4() {
+			gateway = value.String(cidr.Addr().Next().String())
+		}
 		r.body.Put("gateway_ip", gateway)
 	}
 	if r.concerns("gateway_ip", "allocation_pools") && !schema.IsSet(r.input("allocation_pools")) {

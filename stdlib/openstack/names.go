@@ -82,16 +82,6 @@ func (n *Names) Remember(kind *Kind, bodies ...value.Value) {
 // list need not be asked for.
 func (n *Names) Complete(kind *Kind) { n.lookUp(kind, "").skip() }
 
-// Outdate notes that an object has changed in some other way than its name.
-func (n *Names) Outdate(kind *Kind, id string) {
-	n.with(kind, func(i *index) {
-		if named, known := i.byID[id]; known {
-			named.Body = Wrap("tenant_id", named.Body.Get("tenant_id"))
-			i.byID[id] = named
-		}
-	})
-}
-
 // Forget notes that an object is gone.
 func (n *Names) Forget(kind *Kind, id string) { n.with(kind, func(i *index) { i.remove(id) }) }
 

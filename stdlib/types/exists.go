@@ -1,6 +1,7 @@
 package types
 
-// ExistsKinds returns the names of Heat's custom constraints, formats included.
+// ExistsKinds returns the names of Heat's custom constraints, formats included,
+// and of two that Heat lacks: neutron.external_network and neutron.floatingip.
 func ExistsKinds() []string {
 	return []string{
 		"barbican.container", "barbican.secret", "blazar.reservation", "cinder.backup", "cinder.qos_specs",
@@ -11,6 +12,7 @@ func ExistsKinds() []string {
 		"manila.share_snapshot", "manila.share_type", "mistral.workflow", "monasca.notification", "net_cidr",
 		"neutron.address_scope", "neutron.flow_classifier", "neutron.lb.provider", "neutron.lbaas.listener",
 		"neutron.lbaas.loadbalancer", "neutron.lbaas.pool", "neutron.lbaas.provider", "neutron.network",
+		"neutron.external_network", "neutron.floatingip",
 		"neutron.port", "neutron.port_pair", "neutron.port_pair_group", "neutron.qos_policy", "neutron.router",
 		"neutron.security_group", "neutron.segment", "neutron.subnet", "neutron.subnetpool", "neutron.taas.tap_flow",
 		"neutron.taas.tap_service", "nova.flavor", "nova.host", "nova.keypair", "nova.network", "nova.server",

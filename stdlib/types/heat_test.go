@@ -33,19 +33,27 @@ var heatDataTypes = map[string]schema.DataType{
 var deliberate = map[string]string{
 	"OS::Heat::ResourceGroup":                           "it is the language's group",
 	"OS::Heat::Value.value":                             "null is a value in Heat, but means not set here",
+	"OS::Nova::Server.ready_when_console":               "it is for KDSL",
 	"OS::Heat::Value attribute show":                    "there is no object to show",
 	"OS::Heat::None attribute show":                     "it is null, like every other",
 	"OS::Neutron::Net attribute admin_state_up":         misdeclared,
 	"OS::Neutron::Port attribute admin_state_up":        misdeclared,
 	"OS::Neutron::Port attribute dns_assignment":        misdeclared,
+	"OS::Neutron::Router attribute admin_state_up":      misdeclared,
 	"OS::Neutron::Subnet attribute enable_dhcp":         misdeclared,
 	"OS::Neutron::Subnet attribute ip_version":          misdeclared,
+	"OS::Glance::Image attribute name":                  forLookup,
+	"OS::Nova::Flavor attribute disk":                   forLookup,
+	"OS::Nova::Flavor attribute name":                   forLookup,
+	"OS::Nova::Flavor attribute ram":                    forLookup,
+	"OS::Nova::Flavor attribute vcpus":                  forLookup,
 	"OS::Heat::AutoScalingGroup attribute outputs":      perMember,
 	"OS::Heat::AutoScalingGroup attribute outputs_list": perMember,
 }
 
 const (
 	misdeclared = "Heat passes on Neutron's value, which is not of the type that Heat declares"
+	forLookup   = "it is for a lookup, which Heat lacks"
 	perMember   = "a path after it applies to each member, not to the collection"
 )
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -58,8 +59,7 @@ func (s *simulator) Close() error { return s.server.Close() }
 
 // provide gives the simulator whatever a template expects its cloud to have.
 func (s *simulator) provide(requirements []graph.Requirement) error {
-	// A subnet or a port goes on the network that was provided last.
-	for _, r := range slices.SortedStableFunc(slices.Values(requirements), networksFirst) {
+	for _, r := range inProvidingOrder(requirements) {
 		if err := s.server.Provide(r.Kind, r.Name.Text()); err != nil {
 			return err
 		}
@@ -67,18 +67,26 @@ func (s *simulator) provide(requirements []graph.Requirement) error {
 	return nil
 }
 
-func networksFirst(a, b graph.Requirement) int {
-	rank := func(r graph.Requirement) (rank int) {
-		// What only a param names comes last, so a resource has said where it belongs.
-		if rank = 1 << 30; r.Node != nil {
-			rank = 2 * r.Node.Index
-		}
-		if r.Kind != "neutron.network" {
-			rank++
-		}
-		return rank
+// inProvidingOrder allows for a subnet or a port going on the network that was
+// provided last. Each resource names its network first, and those that say where
+// a thing belongs come before those that do not. No others follow an external one.
+func inProvidingOrder(requirements []graph.Requirement) []graph.Requirement {
+	stages := map[*graph.Node]int{}
+	networks := map[string]int{"neutron.network": -1, "neutron.external_network": 1}
+	for _, r := range requirements {
+		stages[r.Node] = cmp.Or(stages[r.Node], networks[r.Kind])
 	}
-	return rank(a) - rank(b)
+	rank := func(r graph.Requirement) []int {
+		afterNetwork := 1
+		if networks[r.Kind] != 0 {
+			afterNetwork = 0
+		}
+		if r.Node == nil { // a param
+			return []int{2, afterNetwork}
+		}
+		return []int{stages[r.Node], r.Node.Index, afterNetwork}
+	}
+	return slices.SortedStableFunc(slices.Values(requirements), func(a, b graph.Requirement) int { return slices.Compare(rank(a), rank(b)) })
 }
 
 var simCommand = command{
