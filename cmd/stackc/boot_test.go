@@ -48,3 +48,19 @@ func TestTheKubeletExampleDeploys(t *testing.T) {
 		t.Errorf("got %+v", servers)
 	}
 }
+
+func TestBrokenBootDataIsPortedButNotDeployed(t *testing.T) {
+	t.Parallel()
+	p, cloud := simulated(t, sim.Config{})
+	p.write("web.yaml", `heat_template_version: 2016-10-14
+resources:
+  web:
+    type: OS::Nova::Server
+    properties: {flavor: m1.small, image: coreos, user_data_format: RAW, user_data: "#cloud-config\npackages: [git"}
+`)
+	p.stackc("port", "web.yaml", "-o", "out")
+	refusal := p.wait(p.start("deploy", "out/web.kdsl"), 1).stderr.String()
+	if !strings.Contains(refusal, "cloud-config-syntax") || len(cloud.Requests()) > 0 {
+		t.Errorf("%d requests, and:\n%s", len(cloud.Requests()), refusal)
+	}
+}

@@ -22,6 +22,8 @@ type compiled struct {
 
 // compile needs no param to have a value, so that any template can be ported.
 func compile(env compiler.Env, path string, environments []string, params map[string]compiler.Given) (compiled, diag.List) {
+	// A fault in boot data is ported as it is, and left for validate to report.
+	env.Inspections = nil
 	c := compiled{params: params}
 	var problems diag.List
 	if c.settings, problems = environment.Load(env.ReadFile, environments); problems.HasErrors() {
