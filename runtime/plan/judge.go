@@ -63,6 +63,8 @@ func (p *planner) judge(op *Operation, e *survey.Entry, forced bool) verdict {
 		v.unfit = "its create failed part way"
 	case forced:
 		v.unfit = "--replace asks for it"
+	case p.renewals[op.Node].reason != "" && !p.renewals[op.Node].empties:
+		v.unfit = p.renewals[op.Node].reason
 	case replacing != nil:
 		v.unfit = describe(replacing, o.Changing)
 		return v
@@ -126,9 +128,7 @@ func (p *planner) changes(op *Operation, o state.Object, changed, drifted []stri
 	if len(names) == 0 {
 		return nil
 	}
-	// What is secret now may have been public in the old value.
-	var secrets secret.Set
-	secrets.Add(op.Inputs)
+	old := secret.Beside(o.Inputs.Masked, op.Inputs)
 	slices.Sort(names)
 	var changes []Change
 	for _, name := range slices.Compact(names) {
@@ -137,7 +137,7 @@ func (p *planner) changes(op *Operation, o state.Object, changed, drifted []stri
 			slices.Contains(op.Node.Settings.IgnoreChanges, name) {
 			continue
 		}
-		change.Old, change.New = secrets.Hide(o.Inputs.Masked.Get(name)), op.Inputs.Get(name).Masked()
+		change.Old, change.New = old.Get(name), op.Inputs.Get(name).Masked()
 		changes = append(changes, change)
 	}
 	return changes

@@ -10,12 +10,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/stackc/stackc/compiler/value"
 )
 
 // distinctive is the length from which a text is unlikely to occur by chance. A
-// shorter secret is recognised only where it stands as a word.
+// shorter secret is recognised only where it stands alone, or in the company that
+// it had: masks that fell wherever 10 occurs would spell it out.
 const distinctive = 6
 
 // Set is a set of secrets. The zero Set is empty, and is safe for concurrent use.
@@ -23,6 +25,8 @@ type Set struct {
 	mu sync.RWMutex
 	// forms holds the spellings of each secret.
 	forms map[string][]form
+	// holders has each string that has a short secret in it.
+	holders map[string]bool
 }
 
 type form struct {
@@ -36,16 +40,19 @@ func (s *Set) Add(values ...value.Value) {
 		if !whole.HasSecret() {
 			continue
 		}
+		s.mu.Lock()
+		if s.forms == nil {
+			s.forms, s.holders = map[string][]form{}, map[string]bool{}
+		}
 		for v := range whole.Walk() {
 			if v.IsSecret() && !v.IsUnknown() {
 				s.addWhole(v)
 			}
-			for _, span := range v.Spans() {
-				if span.Secret && !span.Unknown {
-					s.addText(span.Text)
-				}
+			if v.HasSecret() {
+				s.addSpans(v)
 			}
 		}
+		s.mu.Unlock()
 	}
 }
 
@@ -58,16 +65,31 @@ func (s *Set) addWhole(v value.Value) {
 	}
 }
 
+func (s *Set) addSpans(v value.Value) {
+	spans, text, end := v.Spans(), v.Text(), 0
+	for _, span := range spans {
+		start := end
+		if end += len(value.Spans(span).Text()); !span.Secret || span.Unknown {
+			continue
+		}
+		if len(span.Text) >= distinctive {
+			s.addText(span.Text)
+			continue
+		}
+		s.holders[text] = true
+		// The quotes round a secret are hidden with it, but are no secret themselves.
+		if len(spans) == 1 || strings.ContainsFunc(span.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			s.addText(span.Text)
+			const word = wordCharacters + joiners
+			s.addText(text[len(strings.TrimRight(text[:start], word)) : len(text)-len(strings.TrimLeft(text[end:], word))])
+		}
+	}
+}
+
 func (s *Set) addText(text string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if _, known := s.forms[text]; known || strings.TrimSpace(text) == "" {
-		return
+	if _, known := s.forms[text]; !known && strings.TrimSpace(text) != "" {
+		s.forms[text] = spellings(text)
 	}
-	if s.forms == nil {
-		s.forms = map[string][]form{}
-	}
-	s.forms[text] = spellings(text)
 }
 
 // spellings returns the ways in which a cloud may quote text.
@@ -147,42 +169,52 @@ func (f form) find(text string, from int) (start, end int) {
 			const alphabet = wordCharacters + "+/="
 			return len(strings.TrimRight(text[:start], alphabet)), len(text) - len(strings.TrimLeft(text[end:], alphabet))
 		}
-		if len(f.text) >= distinctive || !inWord(text, start-1) && !inWord(text, end) {
+		if len(f.text) >= distinctive || !goesOn(text, start-1, -1) && !goesOn(text, end, 1) {
 			return start, end
 		}
 		from = start + 1
 	}
 }
 
-const wordCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+const (
+	wordCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	// joiners make one word of an address, an id or a host name.
+	joiners = ".-_"
+)
 
-func inWord(text string, i int) bool {
-	return i >= 0 && i < len(text) && strings.IndexByte(wordCharacters, text[i]) >= 0
+// goesOn reports whether a word continues at i, in the direction of step.
+func goesOn(text string, i, step int) bool {
+	among := func(i int, characters string) bool {
+		return i >= 0 && i < len(text) && strings.IndexByte(characters, text[i]) >= 0
+	}
+	return among(i, wordCharacters) || among(i, joiners) && among(i+step, wordCharacters)
 }
 
 // Mark returns v with each part that repeats a secret made secret itself.
 func (s *Set) Mark(v value.Value) value.Value {
-	repeats := func(text string) bool { return s.locate(text) != nil }
 	switch v.Kind() {
 	case value.StringKind, value.NumberKind:
-		return v.SecretIf(!v.HasUnknown() && repeats(value.Str(v).Text()))
+		return v.SecretIf(!v.HasUnknown() && s.repeatedBy(value.Str(v).Text()))
 	default:
-		return v.MapItems(s.Mark).SecretIf(slices.ContainsFunc(v.Keys(), repeats))
+		return v.MapItems(s.Mark).SecretIf(slices.ContainsFunc(v.Keys(), s.repeatedBy))
 	}
 }
 
-// Hide returns v fit to be shown: masked, and scrubbed of what is secret elsewhere.
-func (s *Set) Hide(v value.Value) value.Value {
-	if v = v.Masked(); v.Kind() != value.StringKind {
-		return v.MapItems(s.Hide)
-	}
-	spans := slices.Clone(v.Spans())
-	for i, span := range spans {
-		if !span.Unknown {
-			spans[i].Text = s.Scrub(span.Text)
+// repeatedBy takes a short secret to be repeated only by all of a text.
+func (s *Set) repeatedBy(text string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for secret, forms := range s.forms {
+		if slices.ContainsFunc(forms, func(f form) bool { return f.text == text || len(secret) >= distinctive && f.isIn(text) }) {
+			return true
 		}
 	}
-	return value.Spans(spans...)
+	return text != "" && s.holders[text]
+}
+
+func (f form) isIn(text string) bool {
+	start, _ := f.find(text, 0)
+	return start >= 0
 }
 
 // ScrubError returns an error with the text of err less its secrets. It wraps
