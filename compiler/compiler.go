@@ -25,6 +25,7 @@ type Env struct {
 	// ExistsKinds are the arguments that the constraint exists can take.
 	ExistsKinds []string
 	Inspections []eval.Inspection
+	Composers   map[string]eval.Composer
 	ReadFile    source.ReadFunc
 }
 
@@ -68,7 +69,7 @@ func Load(env Env, path string, settings *environment.Environment) (*Program, di
 	lib.diags = nil
 	return &Program{library: lib, broken: diags.HasErrors(), program: eval.Program{
 		Top: top, Library: lib, Environment: settings,
-		Functions: env.Functions, ExistsKinds: env.ExistsKinds, Inspections: env.Inspections,
+		Functions: env.Functions, ExistsKinds: env.ExistsKinds, Inspections: env.Inspections, Composers: env.Composers,
 	}}, diags
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/stdlib/boot"
 	"github.com/stackc/stackc/stdlib/funcs"
+	"github.com/stackc/stackc/stdlib/heat"
 	"github.com/stackc/stackc/stdlib/subnets"
 	"github.com/stackc/stackc/stdlib/types"
 )
@@ -16,6 +17,6 @@ import (
 func Env() compiler.Env {
 	return compiler.Env{
 		Functions: funcs.All(), Types: types.Registry(), ExistsKinds: types.ExistsKinds(), ReadFile: source.ReadFile,
-		Inspections: []eval.Inspection{boot.Inspect, subnets.Inspect},
+		Inspections: []eval.Inspection{boot.Inspect, subnets.Inspect}, Composers: heat.Composers(),
 	}
 }

@@ -73,6 +73,8 @@ type Program struct {
 	// ExistsKinds are the arguments that the constraint exists can take.
 	ExistsKinds []string
 	Inspections []Inspection
+	// Composers has an entry for each type whose role is schema.Config.
+	Composers map[string]Composer
 }
 
 // Inspection looks for mistakes that no schema can describe, such as a broken

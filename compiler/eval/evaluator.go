@@ -30,6 +30,8 @@ type evaluator struct {
 	// hidden holds the edges for each list or map of handles that an unknown has
 	// hidden. As a key, a value stands for its identity and not its content.
 	hidden map[value.Value][]graph.Edge
+	// configs holds, by its sameness, each id of a config that has been read.
+	configs map[string]*instance
 	// active are the cells being computed, outermost first.
 	active []*cell
 	// trace is of the expression being evaluated.
@@ -47,6 +49,7 @@ func newEvaluator(s *stack, kind passKind) *evaluator {
 		identity: graph.Stack{Name: s.StackName},
 		cells:    map[cellKey]*cell{},
 		hidden:   map[value.Value][]graph.Edge{},
+		configs:  map[string]*instance{},
 	}
 }
 

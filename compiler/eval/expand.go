@@ -166,7 +166,7 @@ func (e *evaluator) addInstance(b *block, node *graph.Node) *instance {
 		if node.Kind = graph.Module; e.kind != genericPass {
 			inst.inner = newScope(b.target.Module, inst, append(slices.Clip(b.scope.names), b.decl.Name.Text))
 		}
-	case node.Type.Role == schema.Nothing || node.Type.Role == schema.Constant:
+	case node.Type.Role == schema.Nothing || node.Type.Role == schema.Constant || node.Type.Role == schema.Config:
 		node.Kind = graph.Inert
 	case b.decl.Kind == ast.Lookup:
 		node.Kind = graph.Lookup

@@ -4,6 +4,7 @@ import (
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/schema"
 )
 
 // inspect runs the inspections on the resources of this pass. inspected holds
@@ -23,7 +24,7 @@ func (e *evaluator) inspect(inspected map[*ast.Resource]bool) {
 	}
 	for _, r := range e.referents {
 		switch inst := r.instance; {
-		case inst == nil || inst.node.Kind != graph.Resource || e.exhausted:
+		case inst == nil || !isInspected(inst.node) || e.exhausted:
 		case e.kind == genericPass && inspected[r.block.decl]:
 		case e.kind == genericPass || inst.isUncertain():
 			// It may never exist beside the others.
@@ -37,4 +38,8 @@ func (e *evaluator) inspect(inspected map[*ast.Resource]bool) {
 	if certain != nil {
 		run(certain...)
 	}
+}
+
+func isInspected(node *graph.Node) bool {
+	return node.Kind == graph.Resource || node.Kind == graph.Inert && node.Type.Role == schema.Config
 }

@@ -39,7 +39,7 @@ func (p *pass) Inputs(node *graph.Node) (inputs value.Value, err error) {
 	inst := p.instances[node]
 	err = p.run(func() {
 		p.checkParams(inst.block.scope)
-		inputs = p.conform(inst, p.properties(inst))
+		inputs = p.inputs(inst)
 	})
 	return inputs, err
 }

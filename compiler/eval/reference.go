@@ -103,6 +103,10 @@ func (e *evaluator) readResource(inst *instance, steps []step) value.Value {
 		return e.follow(e.constant(inst, steps[0].at), steps[1:])
 	case t.Role == schema.Constant && name == schema.ID:
 		return e.follow(e.derivedID(inst.node.Address, inst.label(name)), steps[1:])
+	case t.Role == schema.Config:
+		if e.kind == laterPass {
+			return e.follow(e.configAttribute(inst, name, steps[0].at), steps[1:])
+		}
 	case inst.node.Kind == graph.Inert:
 		return value.Null
 	case e.kind == laterPass:

@@ -22,7 +22,7 @@ func (e *evaluator) resourceID(v value.Value, at source.Range) value.Value {
 	}
 	id := e.readAttribute(v, schema.ID, at)
 	if v.Kind() == value.HandleKind {
-		if inst := e.referents[v.HandleID()].instance; inst.node.Kind == graph.Inert {
+		if inst := e.referents[v.HandleID()].instance; inst.node.Kind == graph.Inert && id.IsNull() {
 			return e.derivedID(inst.node.Address, inst.label(schema.ID))
 		}
 	}

@@ -22,6 +22,9 @@ func (t *task) delete() error {
 		}
 		return t.tidy()
 	}
+	if err := t.pause(t.object.Inputs.Masked, true); err != nil {
+		return err
+	}
 	seen := t.op.Seen
 	if t.object.InDoubt() {
 		var err error

@@ -13,6 +13,9 @@ import (
 
 // update makes the operation's changes to an object that was last seen as given.
 func (t *task) update(seen driver.Observation) (err error) {
+	if err := t.emptyMailbox(); err != nil {
+		return err
+	}
 	if updates := t.updates(); len(updates) > 0 && t.object.InCloud() {
 		// An update that was cut short may have left it in a state that only Update gets it out of.
 		if seen.Status == driver.Busy && t.object.Changing == nil {
@@ -24,6 +27,11 @@ func (t *task) update(seen driver.Observation) (err error) {
 			return err
 		}
 		if seen, err = t.await(t.waits, watch.Changed, isReady); err != nil {
+			return err
+		}
+	}
+	if t.restarts() || !t.object.InCloud() {
+		if seen.Attributes, err = t.listen(seen.Attributes); err != nil {
 			return err
 		}
 	}

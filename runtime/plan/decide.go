@@ -21,6 +21,17 @@ import (
 func (p *planner) decideAll() {
 	p.force()
 	p.readAhead()
+	p.renewals = map[*graph.Node]renewal{}
+	reported := len(p.problems)
+	for p.decideEach(); p.renewMailboxes(); p.decideEach() {
+		p.Operations, p.problems = nil, p.problems[:reported]
+		clear(p.ofToken)
+		clear(p.replacedBy)
+		clear(p.joins)
+	}
+}
+
+func (p *planner) decideEach() {
 	nodes := p.Graph.Nodes
 	p.ofNode = make([]*Operation, len(nodes))
 	pass := p.Graph.Begin(p.Stack, func(n *graph.Node) value.Value {
@@ -192,6 +203,9 @@ func (p *planner) reuse(op *Operation, e *survey.Entry, v verdict) {
 	if e.Object.Phase == state.Current || e.Seen.Status == driver.Ready {
 		p.learn(op, e.Seen, attributes)
 		op.Object.Attributes = survey.Storable(n.Type, attributes)
+	}
+	if r := p.renewals[n]; r.empties {
+		op.Action, op.Reason, op.Empties, op.Unsettles, op.disrupts = Update, r.reason, true, r.unsettles, true
 	}
 	if op.Changes = v.changes; len(op.Changes) == 0 {
 		return

@@ -109,6 +109,9 @@ type Operation struct {
 	Needs []string
 	// Supersedes is the token of the object that is deposed once this one is ready.
 	Supersedes string
+	// Empties is set to empty a driver.Mailbox. Unsettles has the tokens of its listeners.
+	Empties   bool
+	Unsettles []string
 
 	links []link
 	// disrupts is set if it takes something that works out of service.

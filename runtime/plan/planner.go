@@ -46,6 +46,7 @@ type planner struct {
 	movedFrom map[graph.Address]graph.Address
 	declared  map[graph.Address]*graph.Node
 	forced    map[*graph.Node]bool
+	renewals  map[*graph.Node]renewal
 	// ofNode and reads are indexed like Graph.Nodes.
 	ofNode []*Operation
 	reads  []reading

@@ -7,17 +7,21 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/stdlib/cinder"
 	"github.com/stackc/stackc/stdlib/heat"
 	"github.com/stackc/stackc/stdlib/neutron"
 	"github.com/stackc/stackc/stdlib/nova"
 	"github.com/stackc/stackc/stdlib/openstack"
 	"github.com/stackc/stackc/stdlib/openstack/config"
+	"github.com/stackc/stackc/stdlib/openstack/rest"
 	"github.com/stackc/stackc/stdlib/rackspace"
+	"github.com/stackc/stackc/stdlib/swift"
 	"github.com/stackc/stackc/stdlib/types"
 )
 
@@ -36,6 +40,8 @@ type Options struct {
 	UserAgent string
 	// Debug, if not nil, gets a line for each request, with secrets removed.
 	Debug io.Writer
+	// Dial, if not nil, stands in for the network.
+	Dial rest.Dial
 }
 
 // Cloud is an OpenStack or Rackspace cloud. It reads its settings and logs in
@@ -62,7 +68,7 @@ func (c *Cloud) open(ctx context.Context) error {
 		o := c.options
 		settings, err := config.Load(config.Selection{Name: o.Name, Region: o.Region, Getenv: o.Getenv, CloudsYAML: o.CloudsYAML})
 		if err == nil {
-			c.session, err = openstack.Open(ctx, settings, cmp.Or(o.UserAgent, "stackc"), o.Debug)
+			c.session, err = openstack.Open(ctx, settings, o.Dial, cmp.Or(o.UserAgent, "stackc"), o.Debug)
 		}
 		return err
 	})
@@ -95,11 +101,13 @@ func (c *Cloud) Driver(ctx context.Context, typeName string) (driver.Driver, err
 }
 
 func newDriver(session *openstack.Session, typeName string) (driver.Driver, error) {
+	if d, err := computeDriver(session, typeName); d != nil || err != nil {
+		return d, err
+	}
+	if d, err := swiftDriver(session, typeName); d != nil || err != nil {
+		return d, err
+	}
 	switch {
-	case typeName == nova.ServerType && session.Rackspace:
-		return nova.NewServer(session, rackspace.Servers{HasRole: session.HasRole}), nil
-	case typeName == nova.ServerType:
-		return nova.NewServer(session, nil), nil
 	case typeName == rackspace.NetworkType && session.Rackspace:
 		return rackspace.NewNetwork(session), nil
 	case typeName == rackspace.NetworkType:
@@ -114,10 +122,15 @@ func newDriver(session *openstack.Session, typeName string) (driver.Driver, erro
 	return nil, fmt.Errorf("stackc cannot deploy %s", typeName)
 }
 
-// Generator returns the generator of a type that needs no cloud, or nil.
-func (*Cloud) Generator(typeName string) driver.Generator {
-	if typeName == heat.RandomStringType {
+// Generator returns the generator of a type that lives in the state, or nil.
+func (c *Cloud) Generator(typeName string) driver.Generator {
+	switch typeName {
+	case heat.RandomStringType:
 		return heat.RandomString{}
+	case heat.DelayType:
+		return heat.Delay{}
+	case swift.WaitConditionType, swift.SignalType:
+		return &swift.Wait{Connect: c.swift}
 	}
 	return nil
 }
@@ -138,15 +151,17 @@ func (c *Cloud) Exists(ctx context.Context, kind string, name value.Value) error
 	return err
 }
 
-// Quotas asks each service that the objects need something of, both at once.
+// Quotas asks each service that the objects need something of, all at once.
 func (c *Cloud) Quotas(ctx context.Context, objects []driver.Object) []driver.Quota {
 	if len(objects) == 0 || c.open(ctx) != nil {
 		return nil
 	}
+	storage := make(chan []driver.Quota, 1)
+	go func() { storage <- cinder.Quotas(ctx, c.session, objects, nova.Volumes) }()
 	if c.session.Rackspace {
-		return nova.Quotas(ctx, c.session, objects, rackspace.NetworkDemand())
+		return append(nova.Quotas(ctx, c.session, objects, rackspace.NetworkDemand()), <-storage...)
 	}
 	network := make(chan []driver.Quota, 1)
 	go func() { network <- neutron.Quotas(ctx, c.session, objects, nova.Ports) }()
-	return append(nova.Quotas(ctx, c.session, objects), <-network...)
+	return slices.Concat(nova.Quotas(ctx, c.session, objects), <-network, <-storage)
 }

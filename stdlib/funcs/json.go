@@ -88,3 +88,10 @@ func escapeQuoted(text string, keep func(rune) bool, escape func(*strings.Builde
 	}
 	return out.String()
 }
+
+// OrderedJSON writes v as Python does, with its keys in their own order.
+func OrderedJSON(v value.Value) (value.Value, error) {
+	var out builder
+	out.addOrderedJSON(v, value.Value.Keys)
+	return out.result()
+}

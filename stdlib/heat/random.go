@@ -1,4 +1,4 @@
-// Package heat has the types that Heat itself provides, which need no cloud.
+// Package heat has those of Heat's own types that need no cloud.
 package heat
 
 import (

@@ -1,6 +1,9 @@
 package sim
 
-import "time"
+import (
+	"net"
+	"time"
+)
 
 // Dialect is the kind of cloud to imitate.
 type Dialect string
@@ -29,18 +32,22 @@ const Never = "never"
 // quotas and does everything at once. The functions in it run under the cloud's
 // lock, so they must not call the Cloud.
 type Config struct {
-	// Dialect, Dir and TLS are read by Start alone.
+	// Dialect, Dir, TLS and Listener are read by Start alone.
 	Dialect Dialect
 	// Dir keeps the cloud between processes, apart from user data and tokens.
 	Dir string
 	// TLS serves HTTPS under a private CA: see Cloud.CAPEM.
 	TLS bool
+	// Listener, if set, is served instead of a loopback port.
+	Listener net.Listener
 
 	// Latency delays every request before it takes effect.
 	Latency time.Duration
 	// BuildTime is also the time of a rebuild.
 	BuildTime, DeleteTime, ResizeTime time.Duration
-	// TaskTime, if set, is used instead of the three times above.
+	// VolumeTime is how long a volume takes to be made, changed, attached, detached or deleted.
+	VolumeTime time.Duration
+	// TaskTime, if set, is used instead of a server's three times above.
 	TaskTime func(Task, Server) time.Duration
 	// Fail returns the fault that a task ends with, or "" for success. A failed
 	// resize goes back to the old flavor without a word; other tasks end in ERROR.
@@ -69,6 +76,11 @@ type Config struct {
 	IgnoreFilters bool
 	// Unlisted picks servers that lists skip, as they do those of an unreachable cell.
 	Unlisted func(Server) bool
+
+	// NoSwift leaves Swift out of the catalog, and NoSwiftVersions refuses to keep versions.
+	NoSwift, NoSwiftVersions bool
+	// TempURLDigests, unless nil, limits temporary URLs to some of "sha1" and "sha256".
+	TempURLDigests []string
 
 	// AutomationTime is how long Rackspace goes on working on an ACTIVE server.
 	AutomationTime time.Duration

@@ -15,6 +15,11 @@ type Inventory struct {
 	Subnets  []Subnet
 	Ports    []Port
 
+	// Volumes and ServerGroups hold ids, and KeyPairs names.
+	Volumes, ServerGroups, KeyPairs []string
+
+	// Containers holds the names of Swift's.
+	Containers []string
 	// Routers, FloatingIPs and SecurityGroups hold ids.
 	Routers, FloatingIPs, SecurityGroups []string
 }
@@ -74,6 +79,10 @@ func (r *region) addTo(all *Inventory) {
 			all.Servers = append(all.Servers, r.describe(s))
 		}
 	}
+	all.Volumes = append(all.Volumes, r.volumes.ids()...)
+	all.ServerGroups = append(all.ServerGroups, r.serverGroups.ids()...)
+	all.KeyPairs = append(all.KeyPairs, r.keyPairs.ids()...)
+	all.Containers = append(all.Containers, slices.DeleteFunc(r.containers.ids(), func(name string) bool { return name == "" })...)
 	all.Routers = append(all.Routers, r.routers.ids()...)
 	all.FloatingIPs = append(all.FloatingIPs, r.floatingIPs.ids()...)
 	all.SecurityGroups = append(all.SecurityGroups, r.securityGroups.ids()...)

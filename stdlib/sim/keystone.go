@@ -137,17 +137,17 @@ func keystoneLogin(c *call) (reply, *problem) {
 	if scoped {
 		token["project"] = object{"id": login.ProjectID, "name": login.ProjectName, "domain": domain}
 		token["roles"] = []object{{"id": "member", "name": "member"}}
-		token["catalog"] = []object{
+		token["catalog"] = c.withSwift([]object{
 			c.catalogEntry("keystone", Identity), c.catalogEntry("nova", Compute),
-			c.catalogEntry("glance", Image), c.catalogEntry("neutron", Network),
-		}
+			c.catalogEntry("glance", Image), c.catalogEntry("neutron", Network), c.catalogEntry("cinderv3", Volume),
+		}, c.catalogEntry("swift", ObjectStore))
 	}
 	c.header.Set("X-Subject-Token", id)
 	return reply{http.StatusCreated, object{"token": token}}, nil
 }
 
 func (r *region) catalogEntry(name string, service Service) object {
-	path := endpoint{r, service}.versioned()
+	path := endpoint{r, service}.base()
 	if service == Image || service == Network {
 		path = endpoint{r, service}.root()
 	}

@@ -54,7 +54,7 @@ func (p *problem) as(kind string) *problem {
 func (c *call) explain(p *problem) reply {
 	title := http.StatusText(p.status)
 	switch {
-	case c.service == Image, p.kind == plainText && c.service == Compute, p.status == http.StatusTooManyRequests:
+	case c.service == Image, c.service == ObjectStore, p.kind == plainText && c.service == Compute, p.status == http.StatusTooManyRequests:
 		return reply{p.status, fmt.Sprintf("%d %s\n\n%s\n\n   ", p.status, title, p.message)}
 	case !c.rackspace && (c.service == Identity || p.status == http.StatusUnauthorized):
 		return reply{p.status, object{"error": object{"code": p.status, "title": title, "message": p.message}}}

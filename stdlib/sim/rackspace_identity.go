@@ -3,6 +3,7 @@ package sim
 import (
 	"encoding/json"
 	"net/http"
+	"strings"
 )
 
 func rackspaceLogin(c *call) (reply, *problem) {
@@ -55,10 +56,17 @@ func (c *Cloud) rackspaceCatalog() []object {
 		}
 		return object{"name": name, "type": service, "endpoints": endpoints}
 	}
-	return []object{
+	// Only the first version of Cloud Block Storage is listed, and only the second is simulated.
+	storage := entry("cloudBlockStorage", Volume)
+	storage["type"] = "volume"
+	for _, listed := range storage["endpoints"].([]object) {
+		listed["publicURL"] = strings.Replace(listed["publicURL"].(string), "/v2/", "/v1/", 1)
+	}
+	return c.withSwift([]object{
 		{"name": "cloudServers", "type": Compute, "endpoints": []object{{"tenantId": c.project, "publicURL": c.url + "/first-generation/v1.0/" + c.project}}},
 		entry("cloudServersOpenStack", Compute),
 		entry("cloudImages", Image),
 		entry("cloudNetworks", Network),
-	}
+		storage,
+	}, entry("cloudFiles", ObjectStore))
 }

@@ -19,11 +19,17 @@ type region struct {
 	images         table[image]
 	keyPairs       table[keyPair]
 	servers        table[server]
+	serverGroups   table[serverGroup]
+	volumes        table[volume]
+	snapshots      table[stored]
+	backups        table[stored]
+	volumeTypes    table[stored]
 	networks       table[network]
 	subnets        table[subnet]
 	ports          table[port]
 	securityGroups table[securityGroup]
 	securityRules  table[securityRule]
+	containers     table[container]
 	routers        table[router]
 	floatingIPs    table[floatingIP]
 
@@ -81,11 +87,17 @@ func (r *region) open() error {
 		r.images.open(r.store, r.name+"/images"),
 		r.keyPairs.open(r.store, r.name+"/keypairs"),
 		r.servers.open(r.store, r.name+"/servers"),
+		r.serverGroups.open(r.store, r.name+"/server-groups"),
+		r.volumes.open(r.store, r.name+"/volumes"),
+		r.snapshots.open(r.store, r.name+"/snapshots"),
+		r.backups.open(r.store, r.name+"/backups"),
+		r.volumeTypes.open(r.store, r.name+"/volume-types"),
 		r.networks.open(r.store, r.name+"/networks"),
 		r.subnets.open(r.store, r.name+"/subnets"),
 		r.ports.open(r.store, r.name+"/ports"),
 		r.securityGroups.open(r.store, r.name+"/security-groups"),
 		r.securityRules.open(r.store, r.name+"/security-group-rules"),
+		r.containers.open(r.store, r.name+"/containers"),
 		r.routers.open(r.store, r.name+"/routers"),
 		r.floatingIPs.open(r.store, r.name+"/floatingips"),
 	)
@@ -103,6 +115,9 @@ func (r *region) open() error {
 	r.floating = map[string][]*floatingIP{}
 	for _, f := range r.floatingIPs.all() {
 		r.resumeFloatingIP(f)
+	}
+	for _, v := range r.volumes.all() {
+		r.awaitVolume(v)
 	}
 	for _, s := range r.servers.all() {
 		r.resume(s)

@@ -30,6 +30,8 @@ type server struct {
 	Tags                   []string
 	NICs                   []nic
 	Status, Fault          string
+	// Group is the id of its server group.
+	Group string
 
 	Created, Updated, Launched time.Time
 
@@ -46,6 +48,7 @@ type server struct {
 
 	// userData is unexported so that it is never saved.
 	userData []byte
+	console  string
 }
 
 func serverRoutes() routes {
@@ -143,3 +146,17 @@ func deleteServer(c *call, s *server) (reply, *problem) {
 }
 
 func errLocked(s *server) *problem { return conflict("Instance %s is locked", s.ID) }
+
+// provideServer makes a running server on the network that was provided last.
+func (r *region) provideServer(name string) {
+	if r.servers.find(func(s *server) bool { return s.Status != statusDeleted && (s.ID == name || s.Name == name) }) != nil {
+		return
+	}
+	s := &server{
+		ID: fixtureID("server", name), Name: name, Flavor: "2", Image: fixtureID("image", "cirros"),
+		Status: statusActive, Created: r.now, Launched: r.now, Metadata: map[string]string{}, Tags: []string{},
+	}
+	_, _ = r.plug(s, wantedNIC{Network: r.hostNetwork().ID}, nil) // only a full network refuses
+	r.charge(s, 1)
+	r.saveServer(s)
+}

@@ -27,6 +27,12 @@ func actOnServer(c *call, s *server) (reply, *problem) {
 		if s.Task != Delete {
 			c.begin(s, Delete)
 		}
+	case "changePassword":
+		if p := c.ready(s, "changePassword", statusActive); p != nil {
+			return reply{}, p
+		}
+	case "os-getConsoleOutput":
+		return showConsole(s)
 	case "os-stop":
 		return setPower(c, s, "stop", statusActive, statusShutoff)
 	case "os-start":
@@ -135,7 +141,7 @@ func rebuildServer(c *call, s *server) (reply, *problem) {
 	if s.Status == statusShutoff {
 		s.Resting = statusShutoff
 	}
-	s.Status = statusRebuild
+	s.Status, s.console = statusRebuild, ""
 	c.begin(s, Rebuild)
 	view := c.serverDetail(s)
 	view["adminPass"] = given.password()

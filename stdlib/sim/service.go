@@ -14,6 +14,7 @@ const (
 	Compute  Service = "compute"
 	Image    Service = "image"
 	Network  Service = "network"
+	Volume   Service = "volumev3"
 )
 
 // routes maps a method and a path, as in "GET /servers/{id}", to a handler.
@@ -36,16 +37,18 @@ func (e endpoint) root() string {
 // versioned is the path of the one version that the endpoint serves.
 func (e endpoint) versioned() string {
 	return e.root() + map[Service]string{
-		Identity: byDialect(e.Cloud, "/v3", "/v2.0"),
-		Compute:  byDialect(e.Cloud, "/v2.1", "/v2"),
-		Image:    "/v2",
-		Network:  "/v2.0",
+		Identity:    byDialect(e.Cloud, "/v3", "/v2.0"),
+		Compute:     byDialect(e.Cloud, "/v2.1", "/v2"),
+		Image:       "/v2",
+		Network:     "/v2.0",
+		ObjectStore: "/v1/AUTH_" + e.project,
+		Volume:      byDialect(e.Cloud, "/v3", "/v2"),
 	}[e.service]
 }
 
 // base is the path that the service's routes are relative to.
 func (e endpoint) base() string {
-	if e.rackspace && e.service == Compute {
+	if e.rackspace && e.service == Compute || e.service == Volume {
 		return e.versioned() + "/" + e.project
 	}
 	return e.versioned()
@@ -63,17 +66,19 @@ func (c *Cloud) mountServices() {
 		routes{"POST /tokens": rackspaceLogin},
 	))
 	for _, r := range c.regions {
-		compute := []routes{serverRoutes(), metadataRoutes(), flavorRoutes(), keyPairRoutes(), {"GET /limits": showLimits}}
+		compute := []routes{serverRoutes(), metadataRoutes(), flavorRoutes(), keyPairRoutes(), attachmentRoutes(), {"GET /limits": showLimits}}
 		network := []routes{networkCollection(r).routes(), subnetCollection(r).routes(), portCollection(r).routes(), securityGroupCollection(r).routes()}
 		if c.rackspace {
 			compute = append(compute, cloudNetworkRoutes())
 		} else {
-			compute = append(compute, tagRoutes("/servers/{id}", withServer(serverTags)), interfaceRoutes())
+			compute = append(compute, tagRoutes("/servers/{id}", withServer(serverTags)), interfaceRoutes(), serverGroupRoutes())
 			network = append(network, networkQuotaRoutes(), routerRoutes(r), floatingIPCollection(r).routes(), securityRuleCollection(r).routes())
 		}
 		endpoint{r, Compute}.mount(compute...)
 		endpoint{r, Network}.mount(network...)
+		endpoint{r, Volume}.mount(volumeRoutes(r)...)
 		endpoint{r, Image}.mount(imageRoutes())
+		endpoint{r, ObjectStore}.mountSwift()
 	}
 }
 

@@ -82,7 +82,7 @@ func cloneQuotas(quotas map[Quota]int) map[Quota]int {
 }
 
 func (c *Cloud) listen() error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := c.bind()
 	if err != nil {
 		return fmt.Errorf("the simulator cannot listen on loopback: %w", err)
 	}
@@ -100,6 +100,24 @@ func (c *Cloud) listen() error {
 	c.http = &http.Server{Handler: c.mux, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)}
 	go c.http.Serve(listener) //nolint:errcheck // It returns when Close closes the listener.
 	return nil
+}
+
+// bind prefers the port that a saved cloud had, which is in the URLs of its containers.
+func (c *Cloud) bind() (net.Listener, error) {
+	var addresses table[string]
+	if err := addresses.open(c.store, "address"); err != nil {
+		return nil, err
+	}
+	if last := addresses.get(""); last != nil {
+		if listener, err := net.Listen("tcp", *last); err == nil {
+			return listener, nil
+		}
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err == nil {
+		addresses.put("", new(listener.Addr().String()))
+	}
+	return listener, err
 }
 
 // Close drops every connection and releases Config.Dir. It may be called again.

@@ -105,6 +105,10 @@ func (a *app) carryOut(s session, f runFlags) error {
 		}
 	}
 
+	if _, simulated := s.cloud.(*simulator); simulated && awaitsGuest(s.plan) {
+		a.err.Printf(guestNotice)
+	}
+
 	start := time.Now()
 	ended, err := a.apply(s, f.json)
 	if err != nil {

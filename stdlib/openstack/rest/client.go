@@ -23,12 +23,18 @@ import (
 
 const connectTimeout = 10 * time.Second
 
+// Dial opens a connection, as net.Dialer.DialContext does.
+type Dial func(ctx context.Context, network, address string) (net.Conn, error)
+
 // NewProvider returns a client that has yet to log in. If debug is not nil, it
-// gets a line for each request.
-func NewProvider(tlsConfig *tls.Config, userAgent string, debug io.Writer) *gophercloud.ProviderClient {
+// gets a line for each request. dial may be nil.
+func NewProvider(tlsConfig *tls.Config, dial Dial, userAgent string, debug io.Writer) *gophercloud.ProviderClient {
+	if dial == nil {
+		dial = (&net.Dialer{Timeout: connectTimeout}).DialContext
+	}
 	return newProvider(&http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		DialContext:         dial,
 		TLSClientConfig:     tlsConfig,
 		TLSHandshakeTimeout: connectTimeout,
 		MaxIdleConnsPerHost: maxInFlight,
@@ -152,7 +158,7 @@ func (s *Service) send(ctx context.Context, call Call) (reply value.Value, err e
 		options.JSONBody = call.Body
 	}
 	err = s.Run(ctx, call, func(ctx context.Context) error {
-		response, err := client.Request(ctx, call.method(), s.url(call), &options)
+		response, err := client.Request(ctx, call.method(), s.URL(call), &options)
 		if err != nil {
 			return err
 		}
@@ -184,7 +190,8 @@ func (s *Service) Run(ctx context.Context, call Call, request func(context.Conte
 // callKey is how a Call travels through gophercloud to the transport.
 type callKey struct{}
 
-func (s *Service) url(call Call) string {
+// URL returns the address that a call goes to.
+func (s *Service) URL(call Call) string {
 	segments := make([]string, len(call.Path))
 	for i, segment := range call.Path {
 		segments[i] = url.PathEscape(segment)

@@ -153,7 +153,7 @@ func (s *Service) explainAnswer(call Call, status int, header http.Header, body 
 }
 
 func requestID(header http.Header) string {
-	return cmp.Or(header.Get("X-Openstack-Request-Id"), header.Get("X-Compute-Request-Id"))
+	return cmp.Or(header.Get("X-Openstack-Request-Id"), header.Get("X-Compute-Request-Id"), header.Get("X-Trans-Id"))
 }
 
 // trouble says why a service gave no reply, as the end of a sentence about it.

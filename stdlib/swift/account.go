@@ -1,0 +1,143 @@
+// Package swift drives Swift's containers, and the signals by which a server says
+// that it is ready, which travel through containers of their own.
+package swift
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/survey"
+	"github.com/stackc/stackc/stdlib/openstack/rest"
+)
+
+const (
+	containerMeta = "X-Container-Meta-"
+	// markerHeader holds the marker, and starts the name of every header of stackc's own.
+	markerHeader   = containerMeta + "Stackc"
+	versionsHeader = "X-Versions-Location"
+)
+
+// account makes the requests that containers and signals share.
+type account struct{ *rest.Service }
+
+// isMissing trusts only a 404 with a transaction id. A proxy's proves nothing.
+func isMissing(err error) bool {
+	failure, ok := rest.Answered(err, http.StatusNotFound)
+	return ok && failure.Report.RequestID != ""
+}
+
+// read gives nil headers for what is not there. It asks every replica, since any
+// one of them may lag.
+func (a account) read(ctx context.Context, call rest.Call) (http.Header, []byte, error) {
+	header, body, err := a.Exchange(ctx, call, map[string]string{"X-Newest": "true"})
+	if isMissing(err) {
+		return nil, nil, nil
+	}
+	return header, body, err
+}
+
+func (a account) head(ctx context.Context, container string) (http.Header, error) {
+	if container == "" { // the request would go to the account
+		return nil, nil
+	}
+	header, _, err := a.read(ctx, rest.Call{What: "read the container", Method: http.MethodHead, Path: []string{container}})
+	return header, err
+}
+
+func markerIn(header http.Header) driver.Marker { return driver.ParseMarker(header.Get(markerHeader)) }
+
+// names lists the account's containers, or the objects of one.
+func (a account) names(ctx context.Context, what string, query url.Values, container ...string) ([]string, error) {
+	var names []string
+	for query.Set("format", "json"); ; query.Set("marker", names[len(names)-1]) {
+		_, body, err := a.read(ctx, rest.Call{What: "list the " + what, Path: container, Query: query})
+		if err != nil || len(body) == 0 {
+			return names, err
+		}
+		page, _ := value.ParseJSON(body) // null unless it is JSON
+		if page.Kind() != value.ListKind {
+			return nil, errors.New("cannot list the " + what + ": the reply is not what Swift sends")
+		}
+		// An operator can lower the size of a page, so only an empty one is the last.
+		if page.Len() == 0 || page.Items()[page.Len()-1].Get("name").Text() == query.Get("marker") {
+			return names, nil
+		}
+		for _, entry := range page.Items() {
+			names = append(names, entry.Get("name").Text())
+		}
+	}
+}
+
+// marked observes the containers that have a marker, among those of handles or
+// among the others. A list shows no metadata, so each costs a request.
+func (a account) marked(ctx context.Context, handles bool, observe func(string, http.Header) driver.Observation) ([]driver.Observation, error) {
+	query := url.Values{}
+	if handles {
+		query.Set("prefix", handlePrefix)
+	}
+	names, err := a.names(ctx, "containers", query)
+	if err != nil {
+		return nil, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, handlePrefix) != handles })
+	all, failures := make([]driver.Observation, len(names)), make([]error, len(names))
+	survey.Each(len(names), func(i int) {
+		var header http.Header
+		if header, failures[i] = a.head(ctx, names[i]); markerIn(header).Token != "" {
+			all[i] = observe(names[i], header)
+		}
+	})
+	return slices.DeleteFunc(all, func(seen driver.Observation) bool { return seen.ID == "" }), first(failures)
+}
+
+func first(failures []error) error {
+	for _, err := range failures {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// purge deletes a container's objects. Deleting one may bring back its older
+// version, so it goes on until a pass finds nothing to delete.
+func (a account) purge(ctx context.Context, container string) error {
+	for {
+		names, err := a.names(ctx, "container's objects", url.Values{}, container)
+		if err != nil {
+			return err
+		}
+		var deleted atomic.Bool
+		failures := make([]error, len(names))
+		survey.Each(len(names), func(i int) {
+			_, _, err := a.Exchange(ctx, rest.Call{What: "empty the container", Method: http.MethodDelete, Path: []string{container, names[i]}}, nil)
+			if err == nil {
+				deleted.Store(true)
+			} else if !isMissing(err) {
+				failures[i] = err
+			}
+		})
+		if err := first(failures); err != nil || !deleted.Load() {
+			return err
+		}
+	}
+}
+
+// remove deletes a container. Swift refuses until its listing has caught up with a purge.
+func (a account) remove(ctx context.Context, container string) (gone bool, _ error) {
+	_, _, err := a.Exchange(ctx, rest.Call{What: "delete the container", Method: http.MethodDelete, Path: []string{container}}, nil)
+	if failure, ok := rest.Answered(err, http.StatusConflict); ok {
+		failure.Report.Outcome = driver.InUse
+	}
+	if err == nil || isMissing(err) {
+		return true, nil
+	}
+	return false, err
+}

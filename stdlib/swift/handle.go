@@ -1,0 +1,175 @@
+package swift
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha1" //nolint:gosec // the only digest that an older Swift takes
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"hash"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/stdlib/openstack/rest"
+)
+
+// The types of handle.
+const (
+	WaitHandleType   = "OS::Heat::WaitConditionHandle"
+	SignalHandleType = "OS::Heat::SwiftSignalHandle"
+)
+
+const (
+	handlePrefix = "stackc-signals-"
+	// signalObject is the latest signal. Swift keeps each earlier one as a version.
+	signalObject = "signal"
+	keyHeader    = containerMeta + "Temp-Url-Key"
+	// urlHeader keeps the URL as it was given out. Were it worked out anew, another
+	// way to reach Swift would change the user data of every server.
+	urlHeader  = markerHeader + "-Url"
+	typeHeader = markerHeader + "-Type"
+	// expiry is the latest that a 32-bit clock allows: a rebuilt server uses the URL again.
+	expiry = "2147483647"
+)
+
+// Handle is the driver of a type of handle. Each is a container with a key of its
+// own, so the account's keys are never touched, and its URL can write one object only.
+type Handle struct {
+	account  account
+	typeName string
+}
+
+// NewHandle returns the driver of one of the two types.
+func NewHandle(service *rest.Service, typeName string) *Handle {
+	return &Handle{account{service}, typeName}
+}
+
+// Create makes the container, and proves that its URL works before a server depends on it.
+func (h *Handle) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
+	name, key := handlePrefix+object.Marker.Token, rand.Text()
+	probe := h.sign(name, key, sha256.New)
+	headers := map[string]string{
+		markerHeader: object.Marker.String(), typeHeader: h.typeName, keyHeader: key, urlHeader: h.account.URL(probe), versionsHeader: name,
+	}
+	put := func() error {
+		_, _, err := h.account.Exchange(ctx, rest.Call{What: "create a container for signals", Method: http.MethodPut, Path: []string{name}}, headers)
+		return err
+	}
+	err := put()
+	if _, unversioned := rest.Answered(err, http.StatusPreconditionFailed); unversioned {
+		delete(headers, versionsHeader) // it can still take one signal
+		err = put()
+	}
+	if err != nil {
+		return driver.Observation{}, err
+	}
+	if err = h.try(ctx, probe); errors.Is(err, errNoTempURL) {
+		probe = h.sign(name, key, sha1.New)
+		headers[urlHeader] = h.account.URL(probe)
+		if err = h.try(ctx, probe); err == nil {
+			err = put()
+		}
+	}
+	return h.observe(name, http.Header{markerHeader: {headers[markerHeader]}, urlHeader: {headers[urlHeader]}}), err
+}
+
+var errNoTempURL = errors.New("this cloud's Swift does not take temporary URLs with a container's key, so no server could signal; " +
+	"ask its operator to turn on tempurl, or wait with ready_when_console")
+
+// sign returns a HEAD of the URL that allows a PUT, which Swift allows too.
+func (h *Handle) sign(container, key string, digest func() hash.Hash) rest.Call {
+	call := rest.Call{What: "try the temporary URL", Method: http.MethodHead, Path: []string{container, signalObject}}
+	address, _ := url.Parse(h.account.URL(call)) // nil only where no request can be made either
+	path := ""
+	if address != nil {
+		// Swift does not see what a proxy has put before the version.
+		path = address.Path[max(strings.Index(address.Path, "/v1/"), 0):]
+	}
+	mac := hmac.New(digest, []byte(key))
+	mac.Write([]byte("PUT\n" + expiry + "\n" + path))
+	signature := hex.EncodeToString(mac.Sum(nil))
+	call.Query, call.Quotes = url.Values{"temp_url_sig": {signature}, "temp_url_expires": {expiry}}, value.String(signature).Secret()
+	return call
+}
+
+func (h *Handle) try(ctx context.Context, probe rest.Call) error {
+	_, _, err := h.account.Anonymous().Exchange(ctx, probe, nil)
+	switch {
+	case isMissing(err):
+		return nil
+	case rest.IsDeclined(err):
+		return errNoTempURL
+	}
+	return err
+}
+
+func (h *Handle) observe(name string, header http.Header) driver.Observation {
+	address := header.Get(urlHeader)
+	endpoint := value.String(address).Secret()
+	attributes := value.Map(
+		value.Entry{Key: "id", Value: endpoint},
+		value.Entry{Key: "endpoint", Value: endpoint},
+		value.Entry{Key: "token", Value: value.String("")},
+		// Swift refuses a PUT with no length, so there is always a body to add to.
+		value.Entry{Key: "curl_cli", Value: value.String("curl -i -X PUT --data-binary '' '" + strings.ReplaceAll(address, "'", "%27") + "'").Secret()},
+	)
+	if h.typeName == WaitHandleType {
+		signal := value.String(`{"alarm_url": ` + string(value.String(address).JSON()) + "}").Secret()
+		attributes = attributes.With("id", value.String(name)).With("signal", signal)
+	}
+	return driver.Observation{ID: name, Status: driver.Ready, Marker: markerIn(header), Attributes: attributes}
+}
+
+// Get reads one handle.
+func (h *Handle) Get(ctx context.Context, object driver.Object) (driver.Observation, error) {
+	header, err := h.account.head(ctx, object.ID)
+	if header.Get(typeHeader) != h.typeName {
+		return driver.Observation{ID: object.ID, Status: driver.Gone}, err
+	}
+	return h.observe(object.ID, header), nil
+}
+
+// List reads the project's handles of this type.
+func (h *Handle) List(ctx context.Context) ([]driver.Observation, error) {
+	return h.account.marked(ctx, true, func(name string, header http.Header) driver.Observation {
+		if header.Get(typeHeader) != h.typeName {
+			return driver.Observation{}
+		}
+		return h.observe(name, header)
+	})
+}
+
+// Empty deletes the signals.
+func (h *Handle) Empty(ctx context.Context, object driver.Object) error {
+	if !isHandle(object.ID) {
+		return errNotHandle
+	}
+	return h.account.purge(ctx, object.ID)
+}
+
+// Delete deletes the signals and the container, and with it the key.
+func (h *Handle) Delete(ctx context.Context, object driver.Object) (bool, error) {
+	if err := h.Empty(ctx, object); err != nil {
+		return false, err
+	}
+	return h.account.remove(ctx, object.ID)
+}
+
+var errNotHandle = errors.New("its handle is not one that stackc made; give it the id of an " + WaitHandleType + " or an " + SignalHandleType)
+
+func isHandle(container string) bool { return strings.HasPrefix(container, handlePrefix) }
+
+// HandleContainer returns the container behind the id of either type of handle, or "".
+func HandleContainer(id string) string {
+	segments := strings.Split(id, "/")
+	if i := slices.IndexFunc(segments, isHandle); i >= 0 {
+		return segments[i]
+	}
+	return ""
+}
