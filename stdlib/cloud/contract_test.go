@@ -105,7 +105,9 @@ func subnetContract(r *run) {
 		`['10.9.0.254', [{'start': '10.9.0.1', 'end': '10.9.0.253'}]]`)
 	r.equal("no gateway", pick(r.update(&subnet, with(`, 'gateway_ip': ''`)), keys[:2]...), `[null, [{'start': '10.9.0.1', 'end': '10.9.0.254'}]]`)
 
-	r.check(r.create(subnetType, fmt.Sprintf(`{'network': '%s', 'cidr': 'fd00:9::/64', 'ip_version': 6, 'dns_nameservers': ['FD00:0::53']}`, network.ID)))
+	sixth := fmt.Sprintf(`{'network': '%s', 'cidr': 'fd00:9::/64', 'ip_version': 6, 'dns_nameservers': ['FD00:0::53']`, network.ID)
+	subnet = r.create(subnetType, sixth+`, 'gateway_ip': 'fd00:9::9'}`)
+	r.equal("the default gateway of IPv6", r.update(&subnet, sixth+`}`).Get("gateway_ip"), `'fd00:9::'`)
 }
 
 func portContract(r *run) {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/stdlib/openstack"
+	"github.com/stackc/stackc/stdlib/openstack/config"
 	"github.com/stackc/stackc/stdlib/sim"
 )
 
@@ -38,10 +40,10 @@ func routingContract(t *testing.T, start func(*testing.T) *run) {
 }
 
 func TestRoutingOnSimulator(t *testing.T) {
-	for name, config := range map[string]sim.Config{"small pages": {PageSize: 2}, "filters ignored": {IgnoreFilters: true}} {
+	for name, settings := range map[string]sim.Config{"small pages": {PageSize: 2}, "filters ignored": {IgnoreFilters: true}} {
 		t.Run(name, func(t *testing.T) {
 			routingContract(t, func(t *testing.T) *run {
-				r, _ := simRun(t, config)
+				r, _ := simRun(t, settings)
 				return r
 			})
 		})
@@ -60,6 +62,16 @@ func (r *run) refused(typeName, properties string) error {
 	return err
 }
 
+// borrow declares a link that is there already, which must outlast its resource.
+func (r *run) borrow(typeName, properties string) {
+	r.Helper()
+	object, d := r.object(typeName, properties), r.driver(typeName)
+	object.ID = must(d.Create(r.Context(), object)).ID
+	if gone := must(d.Delete(r.Context(), object)); !gone || r.get(object).Status != driver.Ready {
+		r.Errorf("%s did not stay", object.ID)
+	}
+}
+
 func (r *run) inUse(object driver.Object, parts ...string) {
 	r.Helper()
 	_, err := r.driver(object.Type).Delete(r.Context(), object)
@@ -73,7 +85,7 @@ func routerContract(r *run) {
 	r.check(router)
 	public := r.get(router).Attributes.Get("external_gateway_info").Get("network_id").Text()
 	gateway := `{'router_id': '` + router.Name + `', 'network_id': 'public'}`
-	mentions(r, r.refused(gatewayType, gateway), "already has a gateway on network "+public)
+	r.borrow(gatewayType, gateway)
 	mentions(r, r.refused(routerType, `{'external_gateway_info': {'network': 'private'}}`), `no external network "private"`, "public")
 
 	old := router
@@ -120,6 +132,7 @@ func floatingContract(r *run) {
 		return fmt.Sprintf(`{'floatingip_id': '%s', 'port_id': '%s'%s}`, r.get(floating).Attributes.Get("floating_ip_address").Text(), port.ID, more)
 	}
 	mentions(r, r.refused(associationType, to(two, "")), "already points at port "+one.ID)
+	r.borrow(associationType, to(one, ""))
 	old := floating
 	r.equal("moved", pick(r.update(&floating, with(`, 'port_id': '`+two.ID+`', 'fixed_ip_address': '10.9.0.22'`)), keys[:2]...), `['`+two.ID+`', '10.9.0.22']`)
 	if got := r.drift(old); !slices.Equal(got, []string{"port_id"}) {
@@ -168,6 +181,13 @@ func TestAnInterfaceWhoseReplyIsLostIsInDoubt(t *testing.T) {
 	r.remove(object)
 }
 
+func TestAGatewayDoesNotDisplaceAnother(t *testing.T) {
+	r, simulated := simRun(t, sim.Config{})
+	r.ok(simulated.Provide("neutron.external_network", "other"))
+	router := r.create(routerType, `{`+toPublic+`}`)
+	mentions(r, r.refused(gatewayType, `{'router_id': '`+router.ID+`', 'network': 'other'}`), "already has a gateway on network")
+}
+
 func TestAFloatingIPNeedsAPoolAmongSeveral(t *testing.T) {
 	r, simulated := simRun(t, sim.Config{})
 	r.ok(simulated.Provide("neutron.external_network", "other"))
@@ -175,6 +195,14 @@ func TestAFloatingIPNeedsAPoolAmongSeveral(t *testing.T) {
 	if address := r.get(r.create(novaFloatingType, `{'pool': 'other'}`)).Attributes.Get("ip").Text(); !strings.HasPrefix(address, "100.") {
 		t.Errorf("the address %s is not from that pool", address)
 	}
+}
+
+func TestAnEmptyNameIsNotThatOfAnUnnamedObject(t *testing.T) {
+	r, simulated := simRun(t, sim.Config{})
+	simulated.Do(sim.Network, http.MethodPost, "/networks", `{"network": {}}`)
+	session := must(openstack.Open(r.Context(), must(config.Load(config.Selection{CloudsYAML: simulated.CloudsYAML()})), "test", nil))
+	_, err := session.Names.Resolve(r.Context(), openstack.Networks, value.String(""))
+	mentions(r, err, "is empty")
 }
 
 func TestQuotasOfRoutingTypes(t *testing.T) {

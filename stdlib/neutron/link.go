@@ -20,6 +20,8 @@ type link struct {
 	owner end
 	// targets are alternatives, of which the template gives one.
 	targets []end
+	// borrows is set where the owner's own properties can make the same link, and templates often do both.
+	borrows bool
 	// find returns the links of one owner, or with "" of all. It may return others too.
 	find func(ctx context.Context, session *openstack.Session, owner string) ([]joint, error)
 	// join and part are given the collection of the owner. part is called only for a link that is there.
@@ -50,8 +52,11 @@ func (j joint) id() string {
 	return j.owner + ":" + j.role + "=" + j.target
 }
 
-func (j joint) observe() driver.Observation {
-	return driver.Observation{ID: j.id(), Key: j.id(), Status: driver.Ready, Attributes: openstack.Wrap(schema.ID, value.String(j.id()))}
+// borrowed ends the id of a link that was there already, and so stays when its resource goes.
+const borrowed = ":borrowed"
+
+func observeLink(id string) driver.Observation {
+	return driver.Observation{ID: id, Key: id, Status: driver.Ready, Attributes: openstack.Wrap(schema.ID, value.String(id))}
 }
 
 // links has each type by name.
@@ -107,17 +112,26 @@ func (l *linker) Create(ctx context.Context, object driver.Object) (driver.Obser
 		return driver.Observation{}, err
 	}
 	j := l.wanted(object)
+	if l.borrows {
+		there, found, err := l.fetch(ctx, j.id())
+		if err != nil {
+			return driver.Observation{}, err
+		}
+		if fixed := object.Inputs.Get(fixedAddress); found && (!schema.IsSet(fixed) || shows(there.shown, fixedAddress, fixed)) {
+			return observeLink(j.id() + borrowed), nil
+		}
+	}
 	if err := l.join(ctx, l.owners, j, object.Inputs); err != nil {
 		return driver.Observation{}, err
 	}
-	return j.observe(), nil
+	return observeLink(j.id()), nil
 }
 
 func (l *linker) fetch(ctx context.Context, id string) (_ joint, found bool, _ error) {
 	owner, _, _ := strings.Cut(id, ":")
 	joints, err := l.find(ctx, l.owners.Session, owner)
 	for _, j := range joints {
-		if j.id() == id {
+		if j.id() == strings.TrimSuffix(id, borrowed) {
 			return j, true, nil
 		}
 	}
@@ -129,7 +143,7 @@ func (l *linker) Get(ctx context.Context, object driver.Object) (driver.Observat
 	if !found {
 		return driver.Observation{ID: object.ID, Status: driver.Gone}, err
 	}
-	seen := j.observe()
+	seen := observeLink(object.ID)
 	seen.Attributes = seen.Attributes.With("show", j.shown)
 	return seen, nil
 }
@@ -138,12 +152,15 @@ func (l *linker) List(ctx context.Context) ([]driver.Observation, error) {
 	joints, err := l.find(ctx, l.owners.Session, "")
 	observations := make([]driver.Observation, len(joints))
 	for i, j := range joints {
-		observations[i] = j.observe()
+		observations[i] = observeLink(j.id())
 	}
 	return observations, err
 }
 
 func (l *linker) Delete(ctx context.Context, object driver.Object) (bool, error) {
+	if strings.HasSuffix(object.ID, borrowed) {
+		return true, nil
+	}
 	j, found, err := l.fetch(ctx, object.ID)
 	if found {
 		err = l.part(ctx, l.owners, j, object.Marker)
@@ -169,7 +186,7 @@ func owned(ctx context.Context, session *openstack.Session, kind *openstack.Kind
 
 // vacant fails if the owner has something at a path, which a new link would take from whoever put it there.
 func vacant(ctx context.Context, owners openstack.Collection, id, path, complaint string) error {
-	owner, err := owners.Fetch(ctx, id, 0)
+	owner, err := owners.Names.Whole(ctx, owners.Kind, id) // as Create has just read it
 	if held := schema.Select(owner, path); len(held) > 0 {
 		return fmt.Errorf("%s %s %s %s, which stackc leaves alone; remove that first", owners.Kind.Noun, id, complaint, rest.Tidy(held[0].Text()))
 	}

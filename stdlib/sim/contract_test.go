@@ -15,6 +15,7 @@ func runContract(t *testing.T, connect func(*testing.T) *client) {
 	for name, check := range map[string]func(*client){
 		"identity": checkIdentity, "versions": checkVersions, "fixtures": checkFixtures, "errors": checkErrors,
 		"networks": checkNetworks, "subnets": checkSubnets, "ports": checkPorts, "bulk": checkBulk,
+		"routers": checkRouters, "security groups": checkSecurityGroups,
 		"refused servers": checkRefusedServers, "server life": checkServerLife,
 		"server changes": checkServerChanges, "failed build": checkFailedBuild,
 	} {

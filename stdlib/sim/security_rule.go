@@ -124,14 +124,14 @@ func (rule *securityRule) settlePorts() *problem {
 		if *low > 255 || high != nil && *high > 255 {
 			return badRequest("Invalid value for ICMP type or code. It must be 0 to 255.").as("SecurityGroupInvalidIcmpValue")
 		}
+	case low != nil && high != nil && *low == 1 && *high == maxPort:
+		rule.Min, rule.Max = nil, nil
 	case !slices.Contains([]int{tcp, udp, dccp, sctp, udpLite}, number):
 		return badRequest("Port cannot be specified for protocol %s.", *rule.Protocol).as("SecurityGroupInvalidProtocolForPort")
 	case low != nil && *low < 1 || high != nil && (*high < 1 || *high > maxPort):
 		return badRequest("Invalid value for port 0").as("SecurityGroupInvalidPortValue")
 	case low == nil || high == nil || *low > *high:
 		return badRequest("For TCP/UDP protocols, port_range_min must be <= port_range_max").as("SecurityGroupInvalidPortRange")
-	case *low == 1 && *high == maxPort:
-		rule.Min, rule.Max = nil, nil
 	}
 	return nil
 }
