@@ -55,7 +55,7 @@ func TestOraclePreCommit(t *testing.T) {
 		clone, run(clone, true, "git", "rev-parse", "HEAD")), true, "Passed")
 
 	const heat = "heat_template_version: wallaby\nresources:\n  net: {type: OS::Neutron::Net, properties: {%s: lan}}\n"
-	commit("mon réseau.yaml", fmt.Sprintf(heat, "nmae"), false, `mon réseau.yaml:3:46: error: OS::Neutron::Net has no property "nmae"`)
+	commit("mon réseau.yaml", fmt.Sprintf(heat, "anme"), false, `mon réseau.yaml:3:46: error: OS::Neutron::Net has no property "anme"`)
 	commit("mon réseau.yaml", fmt.Sprintf(heat, "name"), true, "Passed")
 	commit("stack.kdsl", "resource   net:OS::Neutron::Net{}", false, "files were modified by this hook")
 	commit("stack.kdsl", "", true, "Passed")

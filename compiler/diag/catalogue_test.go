@@ -49,7 +49,7 @@ func TestCatalogueHasEveryCodeOnce(t *testing.T) {
 }
 
 func TestNearestCountsASwapAsOneSlip(t *testing.T) {
-	if got := diag.Nearest("nmae", []string{"image", "name"}); got != "name" {
+	if got := diag.Nearest("anme", []string{"image", "name"}); got != "name" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -90,7 +90,7 @@ func (r *Reviewer) Environment(path string) diag.List {
 	templates := r.near(path, heat.Template)
 	isHidden := func(name string) bool {
 		return slices.ContainsFunc(templates, func(t *neighbour) bool {
-			return strings.Contains(t.text, name) && t.module() != nil && hides(t.module(), name)
+			return t.mentions(name) && t.module() != nil && hides(t.module(), name)
 		})
 	}
 	found = append(found, secretValues(settings, isHidden)...)
@@ -117,7 +117,7 @@ func bestFits(settings *environment.Environment, templates []*neighbour) []*neig
 	for _, t := range templates {
 		declared := 0
 		for name := range settings.Parameters {
-			if strings.Contains(t.text, name) && t.module() != nil && t.module().Params.Get(name) != nil {
+			if t.mentions(name) && t.module() != nil && t.module().Params.Get(name) != nil {
 				declared++
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/stackc/stackc/compiler"
 	"github.com/stackc/stackc/compiler/check"
@@ -25,6 +26,8 @@ type neighbour struct {
 	path, absolute string
 	class          heat.Class
 	text           string
+	// mentions tells a template that may declare or pass a name, without parsing it.
+	mentions func(name string) bool
 	// module is for a template, and may give nil. settings is for an environment.
 	module   func() *check.Module
 	settings func() *environment.Environment
@@ -113,6 +116,8 @@ func (n *neighbourhood) file(path string) *neighbour {
 	if file.class, file.text = Classify(path, data); file.class != heat.Template {
 		file.text = ""
 	}
+	words := sync.OnceValue(func() map[string]bool { return wordsOf(file.text) })
+	file.mentions = func(name string) bool { return strings.ContainsFunc(name, endsWord) || words()[name] }
 	file.module = sync.OnceValue(func() *check.Module {
 		if program, _ := compiler.Load(n.env, path, nil); program != nil {
 			return program.Top()
@@ -124,6 +129,18 @@ func (n *neighbourhood) file(path string) *neighbour {
 		return settings
 	})
 	return file
+}
+
+func endsWord(r rune) bool {
+	return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+}
+
+func wordsOf(text string) map[string]bool {
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(text, endsWord) {
+		words[word] = true
+	}
+	return words
 }
 
 // Classify says what a file is for, and gives its text as far as it can be read.

@@ -98,7 +98,7 @@ func (r *Reviewer) passedTo(module *check.Module) map[string]bool {
 	}
 	// Where a param gives the type, only the properties tell which template is meant.
 	for _, parent := range r.near(path, heat.Template) {
-		if hasMost(module.Params.Names, func(name string) bool { return strings.Contains(parent.text, name) }) {
+		if hasMost(module.Params.Names, parent.mentions) {
 			add(parent, func(u use) bool {
 				return u.typeIsComputed && hasMost(module.Params.Names, func(name string) bool { return u.words[name] })
 			})

@@ -29,6 +29,9 @@ type File struct {
 
 	indexOnce  sync.Once
 	lineStarts []int32
+	// characters counts those before each multiple of stride.
+	countOnce  sync.Once
+	characters []int
 }
 
 // NewFile wraps text that is already clean. Use Decode for bytes from disk.
@@ -102,7 +105,31 @@ func (r Range) Position() (line, column int) {
 		return 0, 0
 	}
 	line = r.File.Line(int(r.Start))
-	return line, utf8.RuneCountInString(r.File.Text[r.File.LineRange(line).Start:r.Start]) + 1
+	return line, r.File.charactersBefore(r.Start) - r.File.charactersBefore(r.File.LineRange(line).Start) + 1
+}
+
+// stride is how many bytes lie between two entries of File.characters.
+const stride = 256
+
+// charactersBefore takes the same time anywhere, even in JSON that is all on one line.
+func (f *File) charactersBefore(offset int32) int {
+	f.countOnce.Do(func() {
+		f.characters = make([]int, 1, len(f.Text)/stride+1)
+		for end := stride; end <= len(f.Text); end += stride {
+			f.characters = append(f.characters, f.characters[len(f.characters)-1]+characterStarts(f.Text[end-stride:end]))
+		}
+	})
+	return f.characters[offset/stride] + characterStarts(f.Text[offset-offset%stride:offset])
+}
+
+func characterStarts(text string) int {
+	n := 0
+	for i := range len(text) {
+		if utf8.RuneStart(text[i]) {
+			n++
+		}
+	}
+	return n
 }
 
 // String returns file:line:column.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -37,5 +38,16 @@ func TestReadFileRefusesAHugeFile(t *testing.T) {
 	}
 	if _, err := ReadFile(path); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestColumnsOnALongLine(t *testing.T) {
+	const characters = 1000
+	file := NewFile("t", "é\n"+strings.Repeat("€", characters))
+	for n := range characters + 1 {
+		offset := len("é\n") + n*len("€")
+		if line, column := file.Range(offset, offset).Position(); line != 2 || column != n+1 {
+			t.Fatalf("character %d is at %d:%d", n+1, line, column)
+		}
 	}
 }

@@ -32,6 +32,12 @@ func (p *planner) warnf(code diag.Code, at source.Range, format string, args ...
 
 // cloudFailure reports what a driver returned, about a subject if there is one.
 func (p *planner) cloudFailure(at source.Range, subject string, err error) problem {
+	// A mistake in clouds.yaml has a place and a hint of its own.
+	if own, ok := err.(*diag.Diagnostic); ok && (own.Range.IsValid() || subject == "") { //nolint:errorlint // an error that wraps one has words of its own
+		reported := p.errorf(own.Code, own.Range, "%s", p.Secrets.Scrub(own.Message))
+		reported.d.Hint, reported.d.Private = p.Secrets.Scrub(own.Hint), own.Private
+		return reported
+	}
 	if subject != "" {
 		subject += ": "
 	}
