@@ -2,7 +2,6 @@ package apply_test
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -15,16 +14,20 @@ import (
 
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/chaos"
 	"github.com/stackc/stackc/runtime/internal/rig"
 	"github.com/stackc/stackc/runtime/state"
 )
 
 var sequences = flag.Int("sequences", 100, "how many random sequences of edits to try")
 
-// knobs are the choices that make a template. An edit turns some.
-type knobs [14]int
+// subject is a chaos.Subject whose cloud also has one stranger's object.
+type subject struct {
+	*rig.Rig
+	random *rand.Rand
+}
 
-func (k knobs) template() string {
+func (subject) Template(k chaos.Knobs) string {
 	lb := []string{"lb", "front", "lb"}[k[13]]
 	return fmt.Sprintf(`
 resource token: T::Random { salt = "%d" }
@@ -74,43 +77,20 @@ resource server: T::Server {
 resource alias: T::Net { name = server.ip }
 `
 
-// chaos spoils one run with faults, and at some step kills it: from then on
-// nothing that it does reaches the cloud or the disk.
-type chaos struct {
+// spoiler disturbs the calls of one run. Once the run is dead, none reaches the cloud.
+type spoiler struct {
+	*chaos.Fuse
 	mu     sync.Mutex
 	random *rand.Rand
-	// steps is how many requests and writes are left before the crash.
-	steps int
-	kill  context.CancelFunc
 }
 
-var errKilled = errors.New("killed")
-
-// step reports whether the run is dead, and if so whether this step took effect first.
-func (c *chaos) step() (dead, lands bool) {
-	if c.steps--; c.steps == 0 {
-		c.kill()
-		return true, c.random.IntN(2) == 0
-	}
-	return c.steps < 0, false
-}
-
-func (c *chaos) write() (bool, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if dead, lands := c.step(); dead {
-		return lands, errKilled
-	}
-	return true, nil
-}
-
-func (c *chaos) call(call rig.Call) rig.Fault {
+func (c *spoiler) call(call rig.Call) rig.Fault {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var delay time.Duration
 	switch {
 	case !slices.Contains([]string{"create", "update", "delete"}, call.Verb):
-		if c.steps <= 0 || c.random.IntN(40) == 0 {
+		if c.Blown() || c.random.IntN(40) == 0 {
 			return rig.Fault{Err: rig.ErrInDoubt}
 		}
 		return rig.Fault{}
@@ -118,7 +98,7 @@ func (c *chaos) call(call rig.Call) rig.Fault {
 		// Without a marker, a twin that comes after the search cannot be told from a stranger's.
 		delay = []time.Duration{0, 0, 3 * time.Second, 15 * time.Second, 50 * time.Second}[c.random.IntN(5)]
 	}
-	if dead, lands := c.step(); dead {
+	if dead, lands := c.Step(); dead {
 		return rig.Fault{Err: rig.ErrInDoubt, Lands: lands, Delay: delay}
 	}
 	faults := []rig.Fault{{Err: rig.ErrRefused}, {Err: rig.ErrInDoubt}, {Err: rig.ErrInDoubt, Lands: true, Delay: delay}, {Breaks: true}}
@@ -128,19 +108,19 @@ func (c *chaos) call(call rig.Call) rig.Fault {
 	return rig.Fault{}
 }
 
-func runBadly(r *rig.Rig, random *rand.Rand, template string) {
+func (r subject) RunBadly(template string) {
 	ctx, kill := context.WithCancel(context.Background())
 	defer kill()
-	c := &chaos{random: rand.New(rand.NewPCG(random.Uint64(), 0)), steps: 1 + random.IntN(50), kill: kill}
-	r.Cloud.Fault, r.Store.Fault = c.call, c.write
+	c := &spoiler{Fuse: chaos.NewFuse(r.random, 50, kill), random: rand.New(rand.NewPCG(r.random.Uint64(), 0))}
+	r.Cloud.Fault, r.Store.Fault = c.call, c.Write
 	_ = r.Run(ctx, template) // it may fail in any way
 	kill()
 	synctest.Wait() // lets its goroutines end
 	r.Cloud.Fault, r.Store.Fault = nil, nil
 }
 
-// converge runs a template until what was on its way has arrived, and checks the result.
-func converge(r *rig.Rig, template string, strangers int) {
+// Converge runs a template until what was on its way has arrived, and checks the result.
+func (r subject) Converge(template string) {
 	r.Helper()
 	if err := r.Try(template); err != nil {
 		// Only what the bad runs set going can spoil a run now.
@@ -171,7 +151,14 @@ func converge(r *rig.Rig, template string, strangers int) {
 			}
 		}
 	}
-	r.Holds(planned + strangers)
+	r.Holds(planned + 1)
+}
+
+func (r subject) Meddle() {
+	objects := r.Cloud.Objects()
+	if o := objects[r.random.IntN(len(objects))]; strings.HasSuffix(o.Type, "Server") && r.random.IntN(2) == 0 {
+		r.Cloud.Remove(o.ID)
+	}
 }
 
 func TestAnyCrashConverges(t *testing.T) {
@@ -185,26 +172,7 @@ func TestAnyCrashConverges(t *testing.T) {
 func trySequence(r *rig.Rig, random *rand.Rand) {
 	r.Modules = map[string]string{"worker.kdsl": worker}
 	stranger := r.Cloud.Add(rig.Object{Type: "T::Legacy", Inputs: value.Map(value.Entry{Key: "label", Value: value.String("label0")})})
-	var k knobs
-	for range 4 {
-		// The template may be edited again, or the stack destroyed, before a bad run is made good.
-		for range 1 + random.IntN(3) {
-			for range random.IntN(4) {
-				k[random.IntN(len(k))] = random.IntN(3)
-			}
-			if random.IntN(10) == 0 {
-				runBadly(r, random, rig.Destroy)
-			}
-			runBadly(r, random, k.template())
-		}
-		converge(r, k.template(), 1)
-		objects := r.Cloud.Objects()
-		if o := objects[random.IntN(len(objects))]; strings.HasSuffix(o.Type, "Server") && random.IntN(2) == 0 {
-			r.Cloud.Remove(o.ID)
-		}
-	}
-	runBadly(r, random, rig.Destroy)
-	converge(r, rig.Destroy, 1)
+	chaos.Sequence(random, subject{r, random})
 	if left := r.Cloud.Objects()[0].ID; left != stranger || len(r.State().Joins()) > 0 {
 		r.Errorf("what is left is %s, and the joins %v", left, r.State().Joins())
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/runtime/chaos"
 	"github.com/stackc/stackc/runtime/internal/rig"
 )
 
@@ -82,7 +83,7 @@ func TestAnotherTarget(t *testing.T) {
 func TestAnotherCopyOfTheStack(t *testing.T) {
 	rig.Test(t, func(r *rig.Rig) {
 		r.Deploy(server())
-		r.Store = &rig.Store{}
+		r.Store = &chaos.Store{}
 		r.MustFail(r.Try(server()), `already has a stack named "demo"`, "a (id-000001)")
 		if r.Deploy(rig.Destroy); r.State().Exists() {
 			r.Error("state was written")
@@ -103,7 +104,7 @@ func TestRetainedObjectsDoNotBlock(t *testing.T) {
 		r.Deploy(rig.Destroy)
 		r.Deploy(server())
 		r.Deploy(rig.Destroy)
-		r.Store = &rig.Store{}
+		r.Store = &chaos.Store{}
 		r.Deploy(server(`@external_id = "`+kept+`"`) + "resource b: T::Server {}")
 		r.Holds(2)
 	})

@@ -200,7 +200,7 @@ func TestAFloatingIPNeedsAPoolAmongSeveral(t *testing.T) {
 func TestAnEmptyNameIsNotThatOfAnUnnamedObject(t *testing.T) {
 	r, simulated := simRun(t, sim.Config{})
 	simulated.Do(sim.Network, http.MethodPost, "/networks", `{"network": {}}`)
-	session := must(openstack.Open(r.Context(), must(config.Load(config.Selection{CloudsYAML: simulated.CloudsYAML()})), "test", nil))
+	session := must(openstack.Open(r.Context(), must(config.Load(config.Selection{CloudsYAML: simulated.CloudsYAML()})), nil, "test", nil))
 	_, err := session.Names.Resolve(r.Context(), openstack.Networks, value.String(""))
 	mentions(r, err, "is empty")
 }

@@ -33,7 +33,7 @@ type Session struct {
 }
 
 // Open logs in. If debug is not nil, it gets a line for each request.
-func Open(ctx context.Context, settings *config.Config, userAgent string, debug io.Writer) (*Session, error) {
+func Open(ctx context.Context, settings *config.Config, dial rest.Dial, userAgent string, debug io.Writer) (*Session, error) {
 	credentials, err := settings.Credentials()
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func Open(ctx context.Context, settings *config.Config, userAgent string, debug 
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{config: settings, provider: rest.NewProvider(tlsConfig, userAgent, debug), services: map[API]*rest.Service{}}
+	s := &Session{config: settings, provider: rest.NewProvider(tlsConfig, dial, userAgent, debug), services: map[API]*rest.Service{}}
 	keystone := newKeystone(s.provider, settings, credentials)
 	if s.identity, err = keystone.logIn(ctx); err != nil {
 		return nil, err

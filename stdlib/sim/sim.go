@@ -104,6 +104,9 @@ func (c *Cloud) listen() error {
 
 // bind prefers the port that a saved cloud had, which is in the URLs of its containers.
 func (c *Cloud) bind() (net.Listener, error) {
+	if c.config.Listener != nil {
+		return c.config.Listener, nil
+	}
 	var addresses table[string]
 	if err := addresses.open(c.store, "address"); err != nil {
 		return nil, err

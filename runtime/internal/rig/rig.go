@@ -1,5 +1,5 @@
 // Package rig is what the runtime's tests run on: a few resource types, and a
-// cloud and a store in memory that fail on request.
+// cloud in memory that fails on request.
 package rig
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/apply"
+	"github.com/stackc/stackc/runtime/chaos"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/plan"
 	"github.com/stackc/stackc/runtime/state"
@@ -32,13 +33,13 @@ var types = sync.OnceValue(func() *schema.Registry {
 })
 
 // Destroy stands for a template in the methods of Rig, to destroy the stack.
-const Destroy = "destroy"
+const Destroy = chaos.Destroy
 
 // Rig is one stack with its cloud. Its fields apply to each run from when they are set.
 type Rig struct {
 	testing.TB
 	Cloud *Cloud
-	Store *Store
+	Store *chaos.Store
 	// Modules holds the text of other files by name.
 	Modules map[string]string
 	Params  map[string]string
@@ -50,7 +51,7 @@ type Rig struct {
 
 // New returns a rig with an empty cloud that answers at once.
 func New(t testing.TB) *Rig {
-	return &Rig{TB: t, Store: &Store{}, Cloud: &Cloud{
+	return &Rig{TB: t, Store: &chaos.Store{}, Cloud: &Cloud{
 		Where:   driver.Target{Cloud: "https://cloud.test", ProjectID: "project", Region: "one"},
 		objects: map[string]*Object{}, users: map[string]int{}, holders: map[string]string{},
 	}}
