@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"strings"
 	"sync"
 )
@@ -50,7 +51,14 @@ func (r *Registry) read(name string) *Type {
 	if t.Name != name {
 		return nil
 	}
-	return &t
+	if t.Extends == "" {
+		return &t
+	}
+	base := r.read(t.Extends)
+	base.Name, base.Summary, base.Extends, base.Choices = t.Name, t.Summary, t.Extends, append(base.Choices, t.Choices...)
+	maps.Copy(base.Properties, t.Properties)
+	maps.Copy(base.Attributes, t.Attributes)
+	return base
 }
 
 // Names returns the name of every type.

@@ -18,7 +18,8 @@ const maxUserData = 65535 / 4 * 3
 
 // creation is the request for a new server.
 type creation struct {
-	names  *openstack.Names
+	driver *Server
+	object driver.Object
 	inputs value.Value
 	server openstack.Body
 	need   need
@@ -26,27 +27,22 @@ type creation struct {
 
 // Create asks for the server, with the marker in its metadata.
 func (s *Server) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
-	c := creation{names: s.objects.Names, inputs: object.Inputs}
-	if s.vendor != nil {
-		c.inputs = s.vendor.Defaults(c.inputs)
-	}
-	if err := c.build(ctx, object); err != nil {
+	c := creation{driver: s, object: object, inputs: s.withDefaults(object.Inputs)}
+	if err := c.build(ctx); err != nil {
 		return driver.Observation{}, err
 	}
 	var body openstack.Body
 	body.Put("server", c.server.Value())
 	body.PutSet("os:scheduler_hints", c.inputs.Get("scheduler_hints"))
-	created, err := s.versioned(c.need, rest.Call{Body: body.Value(), Quotes: c.inputs.Get("user_data")}, func(call rest.Call) (value.Value, error) {
-		return s.objects.Post(ctx, call)
-	})
+	created, err := c.need.post(ctx, s.objects, rest.Call{Body: body.Value(), Quotes: c.inputs.Get("user_data")})
 	if err != nil {
-		return driver.Observation{}, err
+		return driver.Observation{}, portInUse(openstack.VolumeInUse(err))
 	}
 	return driver.Observation{ID: created.Get("id").Text(), Status: driver.Busy, Detail: "BUILD", Marker: object.Marker}, nil
 }
 
-func (c *creation) build(ctx context.Context, object driver.Object) error {
-	metadata, err := metadataOf(c.inputs)
+func (c *creation) build(ctx context.Context) error {
+	metadata, err := openstack.MarkedMetadata(c.object)
 	if err != nil {
 		return err
 	}
@@ -54,8 +50,8 @@ func (c *creation) build(ctx context.Context, object driver.Object) error {
 	if err != nil {
 		return err
 	}
-	c.server.Put("name", openstack.NameOf(object))
-	c.server.Put("metadata", metadata.With(markerKey, value.String(object.Marker.String())))
+	c.server.Put("name", openstack.NameOf(c.object))
+	c.server.Put("metadata", metadata)
 	c.server.PutSet("user_data", userData)
 	for _, keys := range [][2]string{
 		{"key_name", "key_name"}, {"availability_zone", "availability_zone"}, {"config_drive", "config_drive"},
@@ -67,12 +63,8 @@ func (c *creation) build(ctx context.Context, object driver.Object) error {
 		c.server.Put("tags", openstack.MergeTags(value.Null, value.Null, tags))
 		c.require("tags", tagsOnCreateVersion)
 	}
-	var files []value.Value
-	for path, content := range c.inputs.Get("personality").All() {
-		files = append(files, openstack.Wrap("path", value.String(path)).With("contents", encoded(content)))
-	}
-	c.server.PutSet("personality", value.List(files...))
-	for _, add := range []func(context.Context) error{c.addBoot, c.addNetworks, c.addSecurityGroups, c.addDisks} {
+	c.server.PutSet("personality", personalityOf(c.inputs))
+	for _, add := range []func(context.Context) error{c.addBoot, c.addSecurityGroups, c.addDisks, c.addNetworks} {
 		if err := add(ctx); err != nil {
 			return err
 		}
@@ -91,7 +83,7 @@ func (c *creation) putID(ctx context.Context, body *openstack.Body, key string, 
 	if !schema.IsSet(reference) {
 		return nil
 	}
-	id, err := c.names.Resolve(ctx, kind, reference)
+	id, err := c.driver.objects.Names.Resolve(ctx, kind, reference)
 	body.Put(key, id)
 	return err
 }
@@ -104,38 +96,57 @@ func (c *creation) addBoot(ctx context.Context) error {
 	)
 }
 
+// addNetworks makes ports, so it comes after all else that can fail.
 func (c *creation) addNetworks(ctx context.Context) error {
 	entries := c.inputs.Get("networks")
-	if allocate := schema.Select(entries, "allocate_network"); len(allocate) > 0 {
-		if entries.Len() > 1 {
-			return errors.New("allocate_network must be the only entry of networks; remove it or the others")
+	switch how, err := allocation(entries); {
+	case err != nil:
+		return err
+	case how != "":
+		if schema.IsSet(entries) {
+			c.require("allocate_network", allocateVersion)
 		}
-		c.server.Put("networks", allocate[0])
-		c.require("allocate_network", allocateVersion)
+		// From that version on, leaving the choice to the cloud has to be said.
+		if c.need.microversion >= allocateVersion {
+			c.server.Put("networks", value.String(how))
+		}
 		return nil
 	}
-	nics, err := openstack.Each(entries, func(entry value.Value) (value.Value, error) { return c.nic(ctx, entry) })
-	if nics.Len() == 0 && c.need.microversion >= allocateVersion {
-		// From that version on, leaving the choice to the cloud has to be said.
-		nics = value.String("auto")
+	nics, err := c.driver.resolveNICs(ctx, entries)
+	if err != nil {
+		return err
 	}
-	c.server.PutSet("networks", nics)
-	return err
+	var portless []*nic
+	for i, entry := range entries.Items() {
+		if needsOwnPort(entry) {
+			portless = append(portless, &nics[i])
+		}
+	}
+	if err := c.driver.providePorts(ctx, c.object, portless); err != nil {
+		return err
+	}
+	requests := make([]value.Value, len(nics))
+	for i, n := range nics {
+		// Before the boot, so that the guest can be reached as soon as it is up.
+		if err := c.driver.associate(ctx, n); err != nil {
+			return err
+		}
+		requests[i] = c.nicRequest(n)
+	}
+	c.server.Put("networks", value.List(requests...))
+	return nil
 }
 
-func (c *creation) nic(ctx context.Context, entry value.Value) (value.Value, error) {
-	var nic openstack.Body
-	nic.PutSet("fixed_ip", entry.Get("fixed_ip"))
-	if tag := entry.Get("tag"); schema.IsSet(tag) {
-		nic.Put("tag", tag)
+func (c *creation) nicRequest(n nic) value.Value {
+	var request openstack.Body
+	if request.PutSet("port", n.port); n.port.IsNull() {
+		request.Put("uuid", n.network)
+		request.PutSet("fixed_ip", n.fixedIP)
+	}
+	if request.PutSet("tag", n.tag); !n.tag.IsNull() {
 		c.require("a tag in networks", deviceTagVersion)
 	}
-	key, kind, reference := "uuid", openstack.Networks, entry.Get("network")
-	if port := entry.Get("port"); schema.IsSet(port) {
-		key, kind, reference = "port", openstack.Ports, port
-	}
-	err := c.putID(ctx, &nic, key, kind, reference)
-	return nic.Value(), err
+	return request.Value()
 }
 
 // addSecurityGroups needs no look-up: Nova takes a name or an id.
@@ -145,18 +156,13 @@ func (c *creation) addSecurityGroups(context.Context) error {
 	return nil
 }
 
-// metadataOf returns the template's metadata with every value as a string.
-func metadataOf(inputs value.Value) (value.Value, error) {
-	metadata := inputs.Get("metadata")
-	if _, taken := metadata.Lookup(markerKey); taken {
-		return value.Null, fmt.Errorf("the metadata key %q is how stackc knows its servers; use another", markerKey)
+// personalityOf returns the files to inject as Nova takes them.
+func personalityOf(inputs value.Value) value.Value {
+	var files []value.Value
+	for path, content := range inputs.Get("personality").All() {
+		files = append(files, openstack.Wrap("path", value.String(path)).With("contents", encoded(content)))
 	}
-	return value.Map(metadata.Entries()...).MapItems(func(item value.Value) value.Value {
-		if item.Kind() == value.StringKind {
-			return item
-		}
-		return value.String(string(item.JSON())).SecretIf(item.HasSecret())
-	}).SecretIf(metadata.IsSecret()), nil
+	return value.List(files...)
 }
 
 // userDataOf returns the user data as Nova takes it, or null.

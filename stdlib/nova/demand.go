@@ -3,7 +3,6 @@ package nova
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/stackc/stackc/compiler/schema"
@@ -41,14 +40,10 @@ func (s *Server) addresses(ctx context.Context, server value.Value) (value.Value
 	}
 	var ports []value.Value
 	if s.vendor == nil && byName.Len() > 0 {
-		ports, err = s.objects.List(ctx, openstack.Network, rest.Call{
-			What: "list the server's ports", Path: openstack.Ports.Path, Query: url.Values{"device_id": {server.Get("id").Text()}}, Reply: "ports",
-		})
-		if err != nil {
+		if ports, err = s.portsWith(ctx, "device_id", server.Get("id").Text()); err != nil {
 			return value.Null, err
 		}
 	}
-	ports = slices.DeleteFunc(ports, func(port value.Value) bool { return !value.Equal(port.Get("device_id"), server.Get("id")) })
 	var extended openstack.Body
 	for name, entries := range byName.All() {
 		entries, err := openstack.Each(value.List(ipv4First(entries)...), func(entry value.Value) (value.Value, error) {

@@ -52,10 +52,10 @@ func (c *creation) disk(ctx context.Context, mapping value.Value) (value.Value, 
 	switch has := func(key string) bool { return schema.IsSet(mapping.Get(key)) }; {
 	case has("volume_id"):
 		disk = newDisk("volume", "volume", 0)
-		disk.Put("uuid", mapping.Get("volume_id"))
+		err = c.putID(ctx, disk, "uuid", openstack.Volumes, mapping.Get("volume_id"))
 	case has("snapshot_id"):
 		disk = newDisk("snapshot", "volume", 0)
-		disk.Put("uuid", mapping.Get("snapshot_id"))
+		err = c.putID(ctx, disk, "uuid", openstack.Snapshots, mapping.Get("snapshot_id"))
 	case has("image"):
 		disk = newDisk("image", "volume", 0)
 		err = c.putID(ctx, disk, "uuid", openstack.Images, mapping.Get("image"))

@@ -18,7 +18,7 @@ const (
 )
 
 func (s *Server) observe(ctx context.Context, server value.Value) (driver.Observation, error) {
-	seen := driver.Observation{ID: server.Get("id").Text(), Marker: driver.ParseMarker(server.Get("metadata").Get(markerKey).Text())}
+	seen := driver.Observation{ID: server.Get("id").Text(), Marker: openstack.MarkerIn(server)}
 	if seen.Status, seen.Detail = s.status(server); seen.Status == driver.Busy || seen.Status == driver.Gone {
 		return seen, nil
 	}

@@ -3,7 +3,6 @@ package nova
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -14,27 +13,21 @@ import (
 	"github.com/stackc/stackc/stdlib/openstack/rest"
 )
 
-// ServerType is the name of the type of a server.
-const ServerType = "OS::Nova::Server"
-
-// markerKey is the key of a server's metadata that holds its marker.
-const markerKey = "stackc"
-
-// The microversions that first had what is asked of them. Each call names the
-// oldest that will do, since later ones also take things away.
+// The names of the types of a server. The second is Rackspace's older one.
 const (
-	consolesVersion        = 6
-	tagsVersion            = 26 // still shows the flavor's id
-	allocateVersion        = 37
-	deviceTagVersion       = 42
-	tagsOnCreateVersion    = 52
-	rebuildUserDataVersion = 57
+	ServerType      = "OS::Nova::Server"
+	CloudServerType = "Rackspace::Cloud::Server"
 )
 
-var servers = &openstack.Kind{Noun: "server", API: openstack.Compute, Path: []string{"servers"}, Plural: "servers", Singular: "server"}
+func isServer(object driver.Object) bool {
+	return object.Type == ServerType || object.Type == CloudServerType
+}
 
 // Vendor is a cloud whose Nova has no microversions, and ways of its own.
 type Vendor interface {
+	Interfaces
+	// Attachable says why Attach would not take an entry.
+	Attachable(entry value.Value) error
 	// Defaults returns the inputs of a new server with the vendor's defaults.
 	Defaults(inputs value.Value) value.Value
 	// Settle returns the status of a server that Nova calls ACTIVE and, unless
@@ -44,19 +37,38 @@ type Vendor interface {
 
 // Server is the driver of OS::Nova::Server.
 type Server struct {
-	objects openstack.Collection
-	vendor  Vendor
+	objects    openstack.Collection
+	vendor     Vendor
+	interfaces Interfaces
+	ports      driver.Driver
+	// portOwners has the description of the own ports of each server that may have any.
+	portOwners  sync.Map
+	portsListed openstack.Once
 	// tagless is set once the cloud is known to be too old to show tags.
 	tagless atomic.Bool
 	// deleted has the id of each server that Delete was called for.
 	deleted sync.Map
 }
 
-// NewServer returns the driver. vendor is nil for plain OpenStack.
-func NewServer(session *openstack.Session, vendor Vendor) *Server {
-	s := &Server{objects: openstack.Collection{Session: session, Kind: servers}, vendor: vendor}
-	s.tagless.Store(vendor != nil)
+// NewServer returns the driver for plain OpenStack. ports is that of OS::Neutron::Port.
+func NewServer(session *openstack.Session, ports driver.Driver) *Server {
+	s := &Server{objects: openstack.Collection{Session: session, Kind: openstack.Servers}, ports: ports}
+	s.interfaces = neutronInterfaces{s}
 	return s
+}
+
+// NewVendorServer returns the driver for a vendor's cloud.
+func NewVendorServer(session *openstack.Session, vendor Vendor) *Server {
+	s := &Server{objects: openstack.Collection{Session: session, Kind: openstack.Servers}, vendor: vendor, interfaces: vendor}
+	s.tagless.Store(true)
+	return s
+}
+
+func (s *Server) withDefaults(inputs value.Value) value.Value {
+	if s.vendor == nil {
+		return inputs
+	}
+	return s.vendor.Defaults(inputs)
 }
 
 // reading makes a read at the version that shows tags, if the cloud has it.
@@ -69,27 +81,6 @@ func (s *Server) reading(read func(microversion int) error) error {
 		s.tagless.Store(true)
 	}
 	return read(0)
-}
-
-// need is a property that takes a microversion.
-type need struct {
-	property     string
-	microversion int
-}
-
-// versioned makes a call at the microversion that a property needs, if any, and
-// blames the property if the cloud lacks it.
-func (s *Server) versioned(n need, call rest.Call, send func(rest.Call) (value.Value, error)) (value.Value, error) {
-	lacking := fmt.Sprintf("%s needs version 2.%d of Nova's API, which this cloud lacks; leave it out", n.property, n.microversion)
-	if n.microversion > 0 && s.vendor != nil {
-		return value.Null, &driver.Error{Message: lacking}
-	}
-	call.Microversion = n.microversion
-	reply, err := send(call)
-	if failure, tooNew := rest.Answered(err, http.StatusNotAcceptable); tooNew && n.microversion > 0 {
-		failure.Report.Message += "; " + lacking
-	}
-	return reply, err
 }
 
 // fetch gives null for a server that is gone.
@@ -141,22 +132,19 @@ func (s *Server) act(ctx context.Context, id, what string, n need, action value.
 }
 
 func (s *Server) call(ctx context.Context, id string, n need, call rest.Call) (value.Value, error) {
-	return s.versioned(n, call, func(call rest.Call) (value.Value, error) { return s.objects.Call(ctx, id, call) })
+	return n.send(s.objects.Session, call, func(call rest.Call) (value.Value, error) { return s.objects.Call(ctx, id, call) })
 }
 
 // List reads all of the project's servers: Nova cannot filter by metadata.
 func (s *Server) List(ctx context.Context) ([]driver.Observation, error) {
 	var all []value.Value
 	err := s.reading(func(microversion int) (err error) {
-		all, err = s.objects.List(ctx, servers.API, rest.Call{
-			What: "list the servers", Path: servers.At("detail"), Microversion: microversion, Reply: servers.Plural,
-		})
+		all, err = s.objects.All(ctx, microversion)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.objects.Names.Remember(servers, all...)
 	observations := make([]driver.Observation, len(all))
 	for i, server := range all {
 		if observations[i], err = s.observe(ctx, server); err != nil {
@@ -168,7 +156,7 @@ func (s *Server) List(ctx context.Context) ([]driver.Observation, error) {
 
 // Delete only starts the deletion.
 func (s *Server) Delete(ctx context.Context, object driver.Object) (bool, error) {
-	last, _ := s.objects.Names.Seen(servers, object.ID)
+	last, _ := s.objects.Names.Seen(openstack.Servers, object.ID)
 	s.deleted.Store(object.ID, true)
 	if last.Body.Get("status").Text() == softDeleted {
 		seen, err := s.forceDelete(ctx, driver.Observation{ID: object.ID})

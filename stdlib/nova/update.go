@@ -23,11 +23,11 @@ type update struct {
 	current value.Value
 }
 
-// Update changes a server in place. Metadata goes before a rebuild, so that the
-// new system finds it when it boots.
+// Update changes a server in place. Metadata and NICs go before a rebuild, so
+// that the new system finds them when it boots.
 func (s *Server) Update(ctx context.Context, object driver.Object, changes []driver.Change, wait driver.Wait) error {
 	u := &update{Server: s, object: object, changes: changes, wait: wait}
-	for _, step := range []func(context.Context) error{u.settle, u.resize, u.rename, u.setMetadata, u.setTags, u.rebuild, u.setPassword} {
+	for _, step := range []func(context.Context) error{u.settle, u.resize, u.rename, u.setMetadata, u.setTags, u.replug, u.rebuild, u.setPassword} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -122,31 +122,8 @@ func (u *update) rename(ctx context.Context) error {
 	return err
 }
 
-// setMetadata touches only the keys that the template has or had. The marker,
-// and whatever the cloud and other tools wrote, stay.
 func (u *update) setMetadata(ctx context.Context) error {
-	change, changed := openstack.Changed(u.changes, "metadata")
-	wanted, err := metadataOf(u.object.Inputs)
-	if !changed || err != nil {
-		return err
-	}
-	for _, key := range change.Prior.Keys() {
-		_, kept := wanted.Lookup(key)
-		if _, there := u.current.Get("metadata").Lookup(key); kept || !there || key == markerKey {
-			continue
-		}
-		call := rest.Call{What: "remove metadata from", Method: http.MethodDelete, Path: []string{"metadata", key}}
-		if _, err := u.call(ctx, u.object.ID, need{}, call); err != nil && !rest.IsGone(err) {
-			return err
-		}
-	}
-	if wanted.Len() == 0 {
-		return nil
-	}
-	_, err = u.call(ctx, u.object.ID, need{}, rest.Call{
-		What: "set the metadata of", Method: http.MethodPost, Repeatable: true, Path: []string{"metadata"}, Body: openstack.Wrap("metadata", wanted),
-	})
-	return err
+	return u.objects.SetMetadata(ctx, u.object, u.changes, u.current)
 }
 
 func (u *update) setTags(ctx context.Context) error {
@@ -183,6 +160,11 @@ func (u *update) rebuild(ctx context.Context) error {
 	body.PutSet("adminPass", inputs.Get("admin_pass"))
 	if inputs.Get("image_update_policy").Text() == "REBUILD_PRESERVE_EPHEMERAL" {
 		body.Put("preserve_ephemeral", value.Bool(true))
+	}
+	// Nova does not keep the files, and the rebuild wipes them.
+	files := personalityOf(inputs)
+	if body.PutSet("personality", files); newData && files.Len() > 0 {
+		return errors.New("cannot rebuild with both new user_data and personality; set user_data_update_policy to REPLACE")
 	}
 	if newData {
 		userData, err := userDataOf(inputs)

@@ -21,6 +21,9 @@ type API struct {
 	Version string
 }
 
+// key is how the settings of the service begin.
+func (a API) key() string { return strings.ReplaceAll(a.Type, "-", "_") }
+
 // The services.
 var (
 	Compute = API{Type: "compute", Name: "Nova", Version: "v2.1"}
@@ -73,7 +76,7 @@ func (s *Session) service(api API) (*rest.Service, error) {
 	if service := s.services[api]; service != nil {
 		return service, nil
 	}
-	address, err := s.config.Override(api.Type)
+	address, err := s.config.Override(api.key())
 	if address == "" {
 		address, err = s.locate(api)
 	}
@@ -86,7 +89,7 @@ func (s *Session) service(api API) (*rest.Service, error) {
 }
 
 func (s *Session) locate(api API) (string, error) {
-	face := s.config.Interface(api.Type)
+	face := s.config.Interface(api.key())
 	for _, e := range s.identity.catalog {
 		e = modernised(e)
 		inRegion := e.region == s.Target.Region || e.region == ""
@@ -94,7 +97,7 @@ func (s *Session) locate(api API) (string, error) {
 			return e.url, nil
 		}
 	}
-	override := s.config.Get(api.Type + "_endpoint_override")
+	override := s.config.Get(api.key() + "_endpoint_override")
 	return "", override.Errorf("%s has no %s endpoint for %s in region %q", s.config.Describe(), face, api.Name, s.Target.Region).
 		WithHint("choose another with %s, or give its URL in %s", s.config.Get("interface").Name, override.Name)
 }

@@ -66,6 +66,7 @@ var (
 var Constraints = map[string]*Kind{
 	"nova.flavor":              Flavors,
 	"nova.keypair":             KeyPairs,
+	"nova.server":              Servers,
 	"nova.network":             Networks,
 	"cinder.volume":            Volumes,
 	"cinder.snapshot":          Snapshots,

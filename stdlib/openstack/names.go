@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -241,6 +242,11 @@ func (n *Names) list(ctx context.Context, kind *Kind, name value.Value) error {
 		query["fields"] = []string{"id", nameKey, "tenant_id"}
 		if kind.Flag != "" {
 			query.Add("fields", kind.Flag)
+		}
+	case Compute:
+		// Nova takes a name for a pattern.
+		if query.Has("name") {
+			query.Set("name", regexp.QuoteMeta(name.Text()))
 		}
 	case Image:
 		query.Set("limit", "1000") // its pages are otherwise of 25

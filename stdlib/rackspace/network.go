@@ -19,11 +19,11 @@ const NetworkType = "Rackspace::Cloud::Network"
 
 // Network is the driver of Rackspace::Cloud::Network. Such a network has nowhere
 // to carry a marker, so it is known by its label and range.
-type Network struct{ objects openstack.Collection }
+type Network struct{ openstack.Observed }
 
 // NewNetwork returns the driver.
 func NewNetwork(session *openstack.Session) *Network {
-	return &Network{openstack.Collection{Session: session, Kind: openstack.CloudNetworks}}
+	return &Network{openstack.Observed{Collection: openstack.Collection{Session: session, Kind: openstack.CloudNetworks}, Observe: observe}}
 }
 
 // NetworkDemand is the limit on isolated networks, which Nova reports.
@@ -45,51 +45,23 @@ func key(network value.Value) string {
 // Create makes the network, which is ready at once.
 func (n *Network) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
 	wanted := openstack.Wrap("label", object.Inputs.Get("label")).With("cidr", object.Inputs.Get("cidr"))
-	network, err := n.objects.Post(ctx, rest.Call{Body: openstack.Wrap("network", wanted)})
+	network, err := n.Post(ctx, rest.Call{Body: openstack.Wrap("network", wanted)})
 	if err != nil {
 		return driver.Observation{}, err
 	}
 	return observe(network), nil
 }
 
-// Get reads one network.
-func (n *Network) Get(ctx context.Context, object driver.Object) (driver.Observation, error) {
-	network, err := n.objects.Fetch(ctx, object.ID, 0)
-	switch {
-	case err != nil:
-		return driver.Observation{}, err
-	case network.IsNull():
-		return driver.Observation{ID: object.ID, Status: driver.Gone}, nil
-	}
-	seen := observe(network)
-	if slices.Contains(object.Reads, "show") {
-		seen.Attributes = seen.Attributes.With("show", network)
-	}
-	return seen, nil
-}
-
 // List reads the isolated networks.
 func (n *Network) List(ctx context.Context) ([]driver.Observation, error) {
-	kind := n.objects.Kind
-	networks, err := n.objects.List(ctx, kind.API, rest.Call{What: "list the networks", Path: kind.Path, Reply: kind.Plural})
-	if err != nil {
-		return nil, err
-	}
-	n.objects.Names.Remember(kind, networks...)
-	n.objects.Names.Complete(kind)
-	var observations []driver.Observation
-	for _, network := range networks {
-		if id := network.Get("id").Text(); id != PublicNet && id != ServiceNet {
-			observations = append(observations, observe(network))
-		}
-	}
-	return observations, nil
+	all, err := n.Observed.List(ctx)
+	return slices.DeleteFunc(all, func(seen driver.Observation) bool { return seen.ID == PublicNet || seen.ID == ServiceNet }), err
 }
 
 // Delete takes a 403 to mean that servers are still on the network: Rackspace
 // has no other way to say so.
 func (n *Network) Delete(ctx context.Context, object driver.Object) (bool, error) {
-	gone, err := n.objects.Remove(ctx, object.ID)
+	gone, err := n.Remove(ctx, object.ID)
 	if failure, forbidden := rest.Answered(err, http.StatusForbidden); forbidden {
 		failure.Report.Outcome = driver.InUse
 		failure.Report.Message += "; a server is most likely still on it"

@@ -8,6 +8,7 @@ import (
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/stdlib/nova"
 	"github.com/stackc/stackc/stdlib/openstack"
 )
 
@@ -35,15 +36,17 @@ var automations = [...]automation{
 	{name: "Rackspace's set-up", key: "rax_service_level_automation", role: "rax_managed", working: "In Progress", failed: "Build Error"},
 }
 
-// Servers is the nova.Vendor of Rackspace.
-type Servers struct {
-	// HasRole reports whether the account has a role.
-	HasRole func(string) bool
+// vendor is the nova.Vendor of Rackspace.
+type vendor struct{ servers openstack.Collection }
+
+// NewServer returns the driver of OS::Nova::Server on Rackspace.
+func NewServer(session *openstack.Session) *nova.Server {
+	return nova.NewVendorServer(session, vendor{openstack.Collection{Session: session, Kind: openstack.Servers}})
 }
 
 // Defaults names both standard networks, since Rackspace's documents disagree
 // on what a server gets without any, and adds the drive that user data comes on.
-func (Servers) Defaults(inputs value.Value) value.Value {
+func (vendor) Defaults(inputs value.Value) value.Value {
 	if !schema.IsSet(inputs.Get("networks")) {
 		standard := value.Strings([]string{PublicNet, ServiceNet})
 		inputs = inputs.With("networks", standard.MapItems(func(id value.Value) value.Value { return openstack.Wrap("network", id) }))
@@ -55,13 +58,13 @@ func (Servers) Defaults(inputs value.Value) value.Value {
 }
 
 // Settle waits for the automations. RackConnect changes the public address.
-func (s Servers) Settle(server value.Value) (driver.Status, string) {
+func (v vendor) Settle(server value.Value) (driver.Status, string) {
 	updated, _ := time.Parse(time.RFC3339, server.Get("updated").Text())
 	for _, a := range automations {
 		switch state := server.Get("metadata").Get(a.key).Text(); {
 		case state == a.failed:
 			return driver.Failed, a.name + " failed (" + a.key + " is " + state + ")"
-		case state == a.working, state == "" && s.HasRole(a.role) && time.Since(updated) < automationPatience:
+		case state == a.working, state == "" && v.servers.HasRole(a.role) && time.Since(updated) < automationPatience:
 			return driver.Busy, "waiting for " + a.name
 		}
 	}

@@ -25,6 +25,7 @@ func (r *region) addFixtures() {
 		r.flavors.put(f.ID, &f)
 	}
 	r.provideImage("cirros")
+	provideStored(&r.volumeTypes, defaultVolumeType, 0)
 	const coreos = "3eba4fbb-51da-4233-b699-8a4030561add"
 	r.images.put(coreos, &image{coreos, "coreos", r.now})
 	r.keyPairs.put("lab", newKeyPair("lab"))

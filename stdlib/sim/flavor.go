@@ -22,9 +22,10 @@ func (f *flavor) class() string {
 
 func flavorRoutes() routes {
 	return routes{
-		"GET /flavors":        func(c *call) (reply, *problem) { return listFlavors(c, c.flavorSummary) },
-		"GET /flavors/detail": func(c *call) (reply, *problem) { return listFlavors(c, c.flavorDetail) },
-		"GET /flavors/{id}":   showFlavor,
+		"GET /flavors":                     func(c *call) (reply, *problem) { return listFlavors(c, c.flavorSummary) },
+		"GET /flavors/detail":              func(c *call) (reply, *problem) { return listFlavors(c, c.flavorDetail) },
+		"GET /flavors/{id}":                showFlavor,
+		"GET /flavors/{id}/os-extra_specs": showExtraSpecs,
 	}
 }
 
@@ -61,6 +62,11 @@ func showFlavor(c *call) (reply, *problem) {
 		return ok(object{"flavor": c.flavorDetail(f)})
 	}
 	return reply{}, notFound("Flavor %s could not be found.", id)
+}
+
+func showExtraSpecs(c *call) (reply, *problem) {
+	_, p := showFlavor(c)
+	return reply{http.StatusOK, object{"extra_specs": object{}}}, p
 }
 
 // flavorRef finds the flavor that a request names, by id only.

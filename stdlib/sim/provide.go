@@ -8,7 +8,8 @@ import (
 
 // Provide makes a thing exist in every region, unless one has that name or id.
 // A UUID becomes the id, and a network gets a subnet. The kinds are named as
-// Heat's custom constraints: nova.flavor, glance.image, nova.keypair,
+// Heat's custom constraints: nova.flavor, glance.image, nova.keypair, nova.server,
+// cinder.volume, cinder.snapshot, cinder.backup, cinder.vtype, availability_zone,
 // neutron.network, neutron.external_network, neutron.subnet, neutron.port,
 // neutron.router, neutron.floatingip and neutron.security_group.
 // Any other is ignored. A new subnet or port goes on the network that was named
@@ -38,6 +39,18 @@ func (r *region) provide(kind, name string) {
 		if r.keyPairs.get(name) == nil {
 			r.keyPairs.put(name, newKeyPair(name))
 		}
+	case "nova.server":
+		r.provideServer(name)
+	case "availability_zone":
+		provideStored(&r.zones, name, 0)
+	case "cinder.volume":
+		r.provideVolume(name)
+	case "cinder.snapshot":
+		provideStored(&r.snapshots, name, 1)
+	case "cinder.backup":
+		provideStored(&r.backups, name, 1)
+	case "cinder.vtype":
+		provideStored(&r.volumeTypes, name, 0)
 	case "neutron.network":
 		r.provideNetwork(name)
 	case "neutron.external_network":

@@ -12,6 +12,10 @@ const (
 	Instances      Quota = "instances"
 	Cores          Quota = "cores"
 	RAM            Quota = "ram"
+	KeyPairs       Quota = "key_pairs"
+	ServerGroups   Quota = "server_groups"
+	Volumes        Quota = "volumes"
+	Gigabytes      Quota = "gigabytes"
 	MetadataItems  Quota = "metadata_items"
 	Networks       Quota = "network"
 	Subnets        Quota = "subnet"
@@ -50,6 +54,14 @@ func (r *region) usage(q Quota) int {
 		return r.used.cores
 	case RAM:
 		return r.used.ram
+	case KeyPairs:
+		return r.keyPairs.len()
+	case ServerGroups:
+		return r.serverGroups.len()
+	case Volumes:
+		return r.volumes.len()
+	case Gigabytes:
+		return r.gigabytes()
 	case Networks:
 		return r.networks.len() - byDialect(r.Cloud, 1, 2)
 	case Subnets:
@@ -100,12 +112,12 @@ func showLimits(c *call) (reply, *problem) {
 		"maxTotalInstances": c.limit(Instances), "totalInstancesUsed": c.usage(Instances),
 		"maxTotalCores": c.limit(Cores), "totalCoresUsed": c.usage(Cores),
 		"maxTotalRAMSize": c.limit(RAM), "totalRAMUsed": c.usage(RAM),
-		"maxServerMeta": c.limit(MetadataItems), "maxTotalKeypairs": 100,
+		"maxServerMeta": c.limit(MetadataItems), "maxTotalKeypairs": c.limit(KeyPairs),
 	}
 	if c.rackspace {
 		absolute["maxTotalPrivateNetworks"], absolute["totalPrivateNetworksUsed"] = c.limit(Networks), c.usage(Networks)
 	} else {
-		absolute["maxServerGroups"], absolute["maxServerGroupMembers"], absolute["totalServerGroupsUsed"] = 10, 10, 0
+		absolute["maxServerGroups"], absolute["maxServerGroupMembers"], absolute["totalServerGroupsUsed"] = c.limit(ServerGroups), 10, c.usage(ServerGroups)
 	}
 	return ok(object{"limits": object{"rate": c.rateViews(), "absolute": absolute}})
 }

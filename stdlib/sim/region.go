@@ -21,6 +21,7 @@ type region struct {
 	servers        table[server]
 	serverGroups   table[serverGroup]
 	volumes        table[volume]
+	zones          table[stored]
 	snapshots      table[stored]
 	backups        table[stored]
 	volumeTypes    table[stored]
@@ -89,6 +90,7 @@ func (r *region) open() error {
 		r.servers.open(r.store, r.name+"/servers"),
 		r.serverGroups.open(r.store, r.name+"/server-groups"),
 		r.volumes.open(r.store, r.name+"/volumes"),
+		r.zones.open(r.store, r.name+"/zones"),
 		r.snapshots.open(r.store, r.name+"/snapshots"),
 		r.backups.open(r.store, r.name+"/backups"),
 		r.volumeTypes.open(r.store, r.name+"/volume-types"),

@@ -51,12 +51,6 @@ type createRequest struct {
 	MaxCount         int                     `json:"max_count"`
 }
 
-// disk is a block device mapping.
-type disk struct {
-	UUID       string
-	SourceType string `json:"source_type"`
-}
-
 func createFields() map[string]span {
 	fields := bootFields()
 	maps.Copy(fields, map[string]span{
@@ -89,6 +83,8 @@ func createServer(c *call) (reply, *problem) {
 		s.Description = *given.Name
 	}
 	given.apply(s)
+	s.Group = c.groupHint()
+	c.mapDisks(s, given.Disks)
 	plugged := true
 	for _, want := range wanted {
 		_, p := c.plug(s, want, groups)
@@ -107,6 +103,10 @@ func createServer(c *call) (reply, *problem) {
 	return reply{http.StatusAccepted, object{"server": view}}, nil
 }
 
+func (r *region) hasZone(name string) bool {
+	return r.rackspace || name == "" || name == zone || findStored(&r.zones, name) != nil
+}
+
 func isTrue(raw json.RawMessage) bool {
 	return slices.Contains([]string{"true", "1", "on", "yes"}, strings.ToLower(strings.Trim(string(raw), `"`)))
 }
@@ -120,8 +120,8 @@ func (c *call) checkCreate(given *createRequest) *problem {
 		return p
 	}
 	for _, d := range given.Disks {
-		if d.SourceType != "blank" && (d.SourceType != "image" || c.images.get(d.UUID) == nil) {
-			return badRequest("Block Device Mapping is Invalid: failed to get %s %s.", d.SourceType, d.UUID)
+		if p := c.checkDisk(d); p != nil {
+			return p
 		}
 	}
 	switch fromVolume := given.ImageRef == ""; {
@@ -133,7 +133,7 @@ func (c *call) checkCreate(given *createRequest) *problem {
 		return badRequest("Flavor %s has no disk and must boot from a volume.", f.ID)
 	case c.rackspace && fromVolume && f.class() == "standard1":
 		return badRequest("Flavor %s cannot boot from a volume.", f.ID)
-	case !c.rackspace && cmp.Or(given.AvailabilityZone, zone) != zone:
+	case !c.hasZone(given.AvailabilityZone):
 		return badRequest("The requested availability zone is not available")
 	}
 	return nil

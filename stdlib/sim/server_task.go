@@ -97,6 +97,7 @@ func (r *region) finish(s *server) {
 	case Delete:
 		s.Status, s.userData = statusDeleted, nil
 		r.charge(s, -1)
+		r.releaseVolumes(s)
 		r.plan(s, release, r.config.PortLinger)
 	case release:
 		r.unplugAll(s)

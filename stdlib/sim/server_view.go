@@ -51,7 +51,11 @@ func (c *call) serverDetail(s *server) object {
 // addExtensions adds what Nova has gained since the version that Rackspace runs.
 func (c *call) addExtensions(view object, s *server) {
 	view["OS-EXT-AZ:availability_zone"], view["OS-SRV-USG:launched_at"], view["OS-SRV-USG:terminated_at"] = "", nil, nil
-	view["os-extended-volumes:volumes_attached"] = []object{}
+	attached := []object{}
+	for _, v := range c.volumesOf(s) {
+		attached = append(attached, object{"id": v.ID})
+	}
+	view["os-extended-volumes:volumes_attached"] = attached
 	if !s.Launched.IsZero() {
 		view["OS-EXT-AZ:availability_zone"] = zone
 		view["OS-SRV-USG:launched_at"] = s.Launched.UTC().Format("2006-01-02T15:04:05") + ".000000"

@@ -1,9 +1,10 @@
 package types
 
 // ExistsKinds returns the names of Heat's custom constraints, formats included,
-// and of two that Heat lacks: neutron.external_network and neutron.floatingip.
+// and of three that Heat lacks: availability_zone, neutron.external_network and neutron.floatingip.
 func ExistsKinds() []string {
 	return []string{
+		"availability_zone",
 		"barbican.container", "barbican.secret", "blazar.reservation", "cinder.backup", "cinder.qos_specs",
 		"cinder.snapshot", "cinder.volume", "cinder.vtype", "cron_expression", "designate.zone", "dns_domain",
 		"dns_name", "expiration", "glance.image", "ip_addr", "ip_or_cidr", "ironic.node", "ironic.portgroup",

@@ -1,0 +1,276 @@
+package nova
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/netip"
+	"slices"
+
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/stdlib/openstack"
+	"github.com/stackc/stackc/stdlib/openstack/rest"
+)
+
+// Interfaces is a cloud's way to change the NICs of a running server.
+type Interfaces interface {
+	// Attached returns the NICs in the shape of Neutron's ports.
+	Attached(ctx context.Context, server string) ([]value.Value, error)
+	// Attach takes an entry of networks that has ids for names.
+	Attach(ctx context.Context, server string, entry value.Value) error
+	// Detach only starts the work.
+	Detach(ctx context.Context, server, port string) error
+}
+
+// neutronInterfaces are the Interfaces of plain OpenStack.
+type neutronInterfaces struct{ *Server }
+
+func (i neutronInterfaces) Attached(ctx context.Context, server string) ([]value.Value, error) {
+	return i.portsWith(ctx, "device_id", server)
+}
+
+func (i neutronInterfaces) Attach(ctx context.Context, server string, entry value.Value) error {
+	body, n := openstack.Wrap("port_id", entry.Get("port")), need{}
+	if tag := entry.Get("tag"); !tag.IsNull() {
+		body, n = body.With("tag", tag), need{"a tag in networks", attachTagVersion}
+	}
+	_, err := i.call(ctx, server, n, rest.Call{
+		What: "attach a NIC to", Method: http.MethodPost, Path: []string{"os-interface"}, Body: openstack.Wrap("interfaceAttachment", body),
+	})
+	return portInUse(err)
+}
+
+func (i neutronInterfaces) Detach(ctx context.Context, server, port string) error {
+	_, err := i.objects.Call(ctx, server, rest.Call{What: "detach a NIC from", Method: http.MethodDelete, Path: []string{"os-interface", port}})
+	return err
+}
+
+// portInUse allows for ports outliving their last server for a moment.
+func portInUse(err error) error { return openstack.InUseIf(err, http.StatusConflict, "still in use") }
+
+// replug makes a change of networks. A NIC that suits an entry stays, and so
+// does one that the template never had. Each new NIC is made as a port first, so
+// that a second try knows it, and it gets the server's security groups.
+func (u *update) replug(ctx context.Context) error {
+	change, changed := openstack.Changed(u.changes, "networks")
+	if !changed {
+		return nil
+	}
+	attached, err := u.interfaces.Attached(ctx, u.object.ID)
+	if err != nil {
+		return err
+	}
+	held, chosen := u.heldNICs(ctx, change.Prior, attached)
+	wanted, unchanged, err := u.wantedNICs(ctx, chosen)
+	if err != nil || unchanged {
+		return err
+	}
+	missing, surplus := u.compareNICs(wanted, held, attached)
+	for _, n := range missing {
+		if u.vendor != nil {
+			if err := u.vendor.Attachable(n.entry()); err != nil {
+				return err
+			}
+		}
+	}
+	for _, old := range held {
+		stays := func(n nic) bool { return value.Equal(n.port, old.port) && value.Equal(n.floatingIP, old.floatingIP) }
+		if !slices.ContainsFunc(wanted, stays) {
+			if err := u.dissociate(ctx, old); err != nil {
+				return err
+			}
+		}
+	}
+	if err := u.detach(ctx, surplus); err != nil {
+		return err
+	}
+	return u.attach(ctx, wanted, missing)
+}
+
+// heldNICs returns the prior entries that are attached, each with its port, and
+// whether it was the cloud that chose them.
+func (u *update) heldNICs(ctx context.Context, prior value.Value, attached []value.Value) (held []nic, chosen bool) {
+	prior = u.withDefaults(openstack.Wrap("networks", prior)).Get("networks")
+	how, _ := allocation(prior) // it was applied, so it is sound
+	if how != "" || prior.Kind() != value.ListKind {
+		// The cloud chose them, or they are secret: any NIC may be the template's.
+		if how != "none" {
+			for _, port := range attached {
+				held = append(held, nic{port: port.Get("id"), network: port.Get("network_id")})
+			}
+		}
+		return held, how == "auto"
+	}
+	for _, entry := range prior.Items() {
+		n, err := u.resolveNIC(ctx, entry)
+		if err != nil && needsOwnPort(entry) {
+			continue // its port is known by its description
+		} else if err != nil {
+			// It is secret, or its name has changed: it is whichever NIC the others leave.
+			n = nic{tag: n.tag}
+		}
+		held = append(held, n)
+	}
+	giveKeys(held)
+	free := slices.Clone(attached)
+	for _, n := range mostSpecificFirst(held) {
+		// Of the ports that suit it, the one made for it is the one, and then one that Nova made.
+		port := take(&free, func(port value.Value) bool { return port.Get("name").Text() == ownName(u.object, *n) })
+		if vague := !n.network.IsNull() && n.fixedIP.IsNull(); port.IsNull() {
+			port = take(&free, func(port value.Value) bool { return n.suits(port) && !u.isOwn(port) && (!vague || isNovas(port)) })
+		}
+		n.port = port
+	}
+	return slices.DeleteFunc(held, func(n nic) bool { return n.port.IsNull() }), false
+}
+
+// wantedNICs makes the cloud's choice for it, if need be, so that nothing is
+// detached before it is known that there is one.
+func (u *update) wantedNICs(ctx context.Context, wereChosen bool) (_ []nic, unchanged bool, _ error) {
+	entries := u.withDefaults(u.object.Inputs).Get("networks")
+	switch how, err := allocation(entries); {
+	case err != nil || how == "none":
+		return nil, false, err
+	case how == "auto" && wereChosen:
+		return nil, true, nil
+	case how == "auto":
+		networks, err := openstack.Collection{Session: u.objects.Session, Kind: openstack.Networks}.All(ctx, 0)
+		networks = slices.DeleteFunc(networks, func(network value.Value) bool {
+			return !network.Get("shared").Bool() && network.Get("tenant_id").Text() != u.objects.Target.ProjectID
+		})
+		if len(networks) != 1 {
+			return nil, false, cmp.Or(err, errors.New("there is not exactly one network to choose for the server; list its NICs in networks"))
+		}
+		entries = value.List(openstack.Wrap("network", networks[0].Get("id")))
+	}
+	nics, err := u.resolveNICs(ctx, entries)
+	return nics, false, err
+}
+
+// compareNICs gives each wanted NIC the attached port that serves for it, if
+// any. It returns those that have none, and the template's ports that are left over.
+func (u *update) compareNICs(wanted, held []nic, attached []value.Value) (missing []*nic, surplus []value.Value) {
+	before := map[string]nic{}
+	for _, n := range held {
+		before[n.port.Text()] = n
+	}
+	free, served := slices.Clone(attached), map[*nic]bool{}
+	for _, n := range mostSpecificFirst(wanted) {
+		port := take(&free, func(port value.Value) bool {
+			if u.isOwn(port) {
+				return n.port.IsNull() && port.Get("name").Text() == ownName(u.object, *n)
+			}
+			old, wasHeld := before[port.Get("id").Text()]
+			if !n.suits(port) || wasHeld && !value.Equal(old.tag, n.tag) {
+				return false
+			}
+			// What Nova made serves an entry that names no port. On a vendor's cloud, all are such.
+			return !n.port.IsNull() || u.vendor != nil || wasHeld && !old.network.IsNull() && n.extra.IsNull()
+		})
+		if served[n] = !port.IsNull(); served[n] {
+			n.port = port
+		}
+	}
+	for i := range wanted {
+		if !served[&wanted[i]] {
+			missing = append(missing, &wanted[i])
+		}
+	}
+	return missing, slices.DeleteFunc(free, func(port value.Value) bool {
+		_, wasHeld := before[port.Get("id").Text()]
+		return !wasHeld && !u.isOwn(port)
+	})
+}
+
+func (u *update) isOwn(port value.Value) bool {
+	return port.Get("description").Text() == ownDescription(u.object)
+}
+
+// isNovas tells a port that Nova made from one that someone made and attached.
+func isNovas(port value.Value) bool {
+	return port.Get("name").Text()+port.Get("description").Text() == ""
+}
+
+// suits reports whether a port is all that the NIC says of it.
+func (n *nic) suits(port value.Value) bool {
+	has := func(path string, wanted value.Value) bool {
+		if address, err := netip.ParseAddr(wanted.Text()); err == nil {
+			wanted = value.String(address.String())
+		}
+		return wanted.IsNull() || openstack.Contains(value.List(schema.Select(port, path)...), wanted)
+	}
+	return has("id", n.port) && has("network_id", n.network) && has("fixed_ips.subnet_id", n.subnet) && has("fixed_ips.ip_address", n.fixedIP)
+}
+
+// mostSpecificFirst keeps an entry that any port would suit from taking the only one that suits another.
+func mostSpecificFirst(nics []nic) []*nic {
+	vagueness := func(n *nic) int {
+		return slices.IndexFunc([]value.Value{n.port, n.fixedIP, n.subnet, n.network, value.Bool(true)}, schema.IsSet)
+	}
+	order := make([]*nic, len(nics))
+	for i := range nics {
+		order[i] = &nics[i]
+	}
+	slices.SortStableFunc(order, func(a, b *nic) int { return vagueness(a) - vagueness(b) })
+	return order
+}
+
+// take removes the first port that fits, and returns its id, or null.
+func take(ports *[]value.Value, fits func(value.Value) bool) value.Value {
+	i := slices.IndexFunc(*ports, fits)
+	if i < 0 {
+		return value.Null
+	}
+	id := (*ports)[i].Get("id")
+	*ports = slices.Delete(*ports, i, i+1)
+	return id
+}
+
+// detach returns once the server shows none of the ports, so that their addresses are free.
+func (u *update) detach(ctx context.Context, ports []value.Value) error {
+	if len(ports) == 0 {
+		return nil
+	}
+	for _, port := range ports {
+		if err := u.interfaces.Detach(ctx, u.object.ID, port.Get("id").Text()); err != nil && !rest.IsGone(err) {
+			return err
+		}
+	}
+	var failure error
+	_, err := u.wait(ctx, func(driver.Observation) bool {
+		var attached []value.Value
+		attached, failure = u.interfaces.Attached(ctx, u.object.ID)
+		server, _ := u.objects.Names.Seen(openstack.Servers, u.object.ID)
+		shown := schema.Select(value.List(server.Body.Get("addresses").Items()...), "OS-EXT-IPS-MAC:mac_addr")
+		macs := value.List(append(shown, schema.Select(value.List(attached...), "mac_address")...)...)
+		return failure != nil || !slices.ContainsFunc(ports, func(port value.Value) bool { return openstack.Contains(macs, port.Get("mac_address")) })
+	})
+	return cmp.Or(err, failure)
+}
+
+// attach first deletes the own ports that are no longer wanted, since a new one may need an address of theirs.
+func (u *update) attach(ctx context.Context, wanted []nic, missing []*nic) error {
+	if u.vendor == nil {
+		if err := u.removeOwnPorts(ctx, u.object, wanted); err != nil {
+			return err
+		}
+		portless := slices.DeleteFunc(slices.Clone(missing), func(n *nic) bool { return !n.port.IsNull() })
+		if err := u.providePorts(ctx, u.object, portless); err != nil {
+			return err
+		}
+	}
+	for _, n := range missing {
+		if err := u.interfaces.Attach(ctx, u.object.ID, n.entry()); err != nil {
+			return err
+		}
+	}
+	for _, n := range wanted {
+		if err := u.associate(ctx, n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
