@@ -45,6 +45,9 @@ func (s *Store) Key(generate func() (string, error)) (_ string, err error) {
 	return s.key, err
 }
 
+// SetKey implements state.Store.
+func (s *Store) SetKey(key string) error { return s.write(func() { s.key = key }) }
+
 // Lock implements state.Store.
 func (s *Store) Lock(_ context.Context, stack string) (state.Writer, error) {
 	return writer{s, stack}, nil
@@ -66,27 +69,37 @@ type writer struct {
 	stack string
 }
 
-func (w writer) Write(changes state.Records) (err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.Fault != nil {
-		var lands bool
-		if lands, err = w.Fault(); err != nil && !lands {
-			return err
+func (w writer) Write(changes state.Records) error {
+	return w.write(func() {
+		if w.stacks[w.stack] == nil {
+			w.stacks[w.stack] = state.Records{}
 		}
-	}
-	if w.stacks == nil {
-		w.stacks = map[string]state.Records{}
-	}
-	if w.stacks[w.stack] == nil {
-		w.stacks[w.stack] = state.Records{}
-	}
-	for key, record := range changes {
-		if w.stacks[w.stack][key] = record; record == nil {
-			delete(w.stacks[w.stack], key)
+		for key, record := range changes {
+			if w.stacks[w.stack][key] = record; record == nil {
+				delete(w.stacks[w.stack], key)
+			}
 		}
-	}
-	return err
+	})
+}
+
+func (w writer) Replace(records state.Records) error {
+	return w.write(func() { w.stacks[w.stack] = maps.Clone(records) })
 }
 
 func (writer) Close() error { return nil }
+
+func (s *Store) write(change func()) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Fault != nil {
+		var lands bool
+		if lands, err = s.Fault(); err != nil && !lands {
+			return err
+		}
+	}
+	if s.stacks == nil {
+		s.stacks = map[string]state.Records{}
+	}
+	change()
+	return err
+}

@@ -44,9 +44,22 @@ func (e *Edit) Release(o Object, retained bool) {
 		r.Retained = e.s.Fingerprint(o.MarkedID())
 	}
 	if o.InCloud() && (r.Doubt || r.Retained != "") {
-		e.s.remnants[r.Token] = r
-		put(e.s, remnantPrefix+r.Token, storedRemnant{Type: r.Type, Retained: r.Retained, Doubt: r.Doubt})
+		e.putRemnant(r)
 	}
+}
+
+// Forget drops the record of an object at its user's wish. Whatever carries its
+// marker is left alone from then on, even if its create was in doubt.
+func (e *Edit) Forget(o Object) {
+	e.Remove(o.Token())
+	if o.InCloud() {
+		e.putRemnant(Remnant{Token: o.Token(), Type: o.Type})
+	}
+}
+
+func (e *Edit) putRemnant(r Remnant) {
+	e.s.remnants[r.Token] = r
+	put(e.s, remnantPrefix+r.Token, storedRemnant{Type: r.Type, Retained: r.Retained, Doubt: r.Doubt})
 }
 
 // JoinID returns the id of the join that gathers needs. It comes from them alone,
@@ -102,11 +115,18 @@ func (e *Edit) Bind(target driver.Target) {
 
 // SetParams records the params of a deploy.
 func (e *Edit) SetParams(params []graph.Param) {
-	e.s.params = map[string]Param{}
-	stored := map[string]storedParam{}
+	recorded := map[string]Param{}
 	for _, param := range params {
-		p := e.s.recordParam(param)
-		e.s.params[param.Name], stored[param.Name] = p, storedParam(p)
+		recorded[param.Name] = e.s.recordParam(param)
+	}
+	e.putParams(recorded)
+}
+
+func (e *Edit) putParams(params map[string]Param) {
+	e.s.params = params
+	stored := map[string]storedParam{}
+	for name, p := range params {
+		stored[name] = storedParam(p)
 	}
 	put(e.s, paramsKey, stored)
 }
@@ -122,7 +142,7 @@ func (e *Edit) SetOutputs(outputs []Output) {
 	e.s.outputs = slices.Clone(outputs)
 	stored := make([]storedOutput, len(outputs))
 	for i, o := range outputs {
-		stored[i] = storedOutput{Name: o.Name, Description: o.Description, Unknown: o.Value.HasUnknown()}
+		stored[i] = storedOutput{Name: o.Name, Description: o.Description, Unknown: o.Value.HasUnknown(), Stale: o.Stale}
 		if stored[i].Unknown {
 			e.s.outputs[i].Value = value.Unknown(value.AnyKind, "")
 		} else {
@@ -145,7 +165,7 @@ func (e *Edit) Reset() {
 		}
 	}
 	if e.s.key.used.Store(false); e.s.header.Key != nil {
-		e.s.header.Key = nil
+		e.s.header.Key, e.s.header.OtherKeys = nil, nil
 		e.s.touch()
 	}
 }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -77,35 +78,60 @@ func (f Folder) Read(_ context.Context, stack string) (Records, error) {
 	return records, err
 }
 
+func (f Folder) keyPath() string { return filepath.Join(string(f), "key") }
+
 // Key implements Store.
-func (f Folder) Key(generate func() (string, error)) (string, error) {
-	path := filepath.Join(string(f), "key")
+func (f Folder) Key(generate func() (string, error)) (key string, err error) {
 	if generate != nil {
-		// Runs on different stacks share the key, and must not each make one.
-		lock := flock.New(path + ".lock")
-		if err := errors.Join(f.Create(), lock.Lock()); err != nil {
-			return "", err
-		}
-		defer lock.Close() //nolint:errcheck // the lock ends with the process anyway
+		err = f.changeKey(func() error {
+			if key, err = f.Key(nil); err != nil || key != "" {
+				return err
+			}
+			if key, err = generate(); err != nil {
+				return err
+			}
+			return f.writeKey(key)
+		})
+		return key, err
 	}
-	text, err := os.ReadFile(path)
+	text, err := os.ReadFile(f.keyPath())
 	switch {
-	case !errors.Is(err, fs.ErrNotExist):
-		return string(text), err
-	case generate == nil:
+	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
+	case err == nil && len(text) == 0:
+		return "", errors.New("it is empty; restore it from a backup")
 	}
-	key, err := generate()
-	if err != nil {
-		return "", err
+	return string(text), err
+}
+
+// SetKey implements Store.
+func (f Folder) SetKey(key string) error {
+	return f.changeKey(func() error {
+		if key == "" {
+			return os.RemoveAll(f.keyPath())
+		}
+		return f.writeKey(key)
+	})
+}
+
+// changeKey holds a lock, since runs on different stacks share the key and must not each make one.
+func (f Folder) changeKey(change func() error) error {
+	lock := flock.New(f.keyPath() + ".lock")
+	if err := errors.Join(f.Create(), lock.Lock()); err != nil {
+		return err
 	}
-	return key, replaceFile(path, func(temporary string) error { return os.WriteFile(temporary, []byte(key+"\n"), 0o600) })
+	defer lock.Close() //nolint:errcheck // the lock ends with the process anyway
+	return change()
+}
+
+func (f Folder) writeKey(key string) error {
+	return replaceFile(f.keyPath(), func(temporary string) error { return os.WriteFile(temporary, []byte(key+"\n"), 0o600) })
 }
 
 // Create makes the folder, private to its user and ignored by git.
 func (f Folder) Create() error {
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
-		return err
+		return fmt.Errorf("cannot make the folder %s for the state: %w; name another with --state", f, cmp.Or(errors.Unwrap(err), err))
 	}
 	ignore := filepath.Join(string(f), ".gitignore")
 	if info, err := os.Stat(ignore); err == nil && info.Size() > 0 {
@@ -177,37 +203,44 @@ func (w *folderWriter) acquire() error {
 
 // Write implements Writer. A run's first write makes a new file: that drops old
 // pages, and the list of free ones, which no checksum covers.
-func (w *folderWriter) Write(changes Records) error {
+func (w *folderWriter) Write(changes Records) (err error) {
 	path := w.base + databaseSuffix
 	if w.written {
 		return writeDatabase(path, w.stack, changes)
 	}
-	records, err := w.previous()
-	if err != nil {
-		return err
+	records := Records{}
+	if w.lock != nil {
+		if _, records, err = readDatabase(path); err != nil {
+			return err
+		}
 	}
 	maps.Copy(records, changes)
-	err = replaceFile(path, func(temporary string) error { return writeDatabase(temporary, w.stack, records) })
+	return w.Replace(records)
+}
+
+// Replace implements Writer.
+func (w *folderWriter) Replace(records Records) error {
+	if w.lock == nil {
+		if err := w.lockNew(); err != nil {
+			return err
+		}
+	}
+	err := replaceFile(w.base+databaseSuffix, func(temporary string) error { return writeDatabase(temporary, w.stack, records) })
 	w.written = err == nil
 	return err
 }
 
-// previous returns the records that the run began with, locking a new stack.
-func (w *folderWriter) previous() (Records, error) {
-	if w.lock != nil {
-		_, records, err := readDatabase(w.base + databaseSuffix)
-		return records, err
-	}
+func (w *folderWriter) lockNew() error {
 	if err := w.folder.Create(); err != nil {
-		return nil, err
+		return err
 	}
 	if err := w.acquire(); err != nil {
-		return nil, err
+		return err
 	}
 	if w.exists() {
-		return nil, fmt.Errorf("another run created stack %q while this one was planning; run it again", w.stack)
+		return fmt.Errorf("another run created stack %q while this one was planning; run it again", w.stack)
 	}
-	return Records{}, nil
+	return nil
 }
 
 func (w *folderWriter) Close() error {

@@ -68,6 +68,8 @@ type storedHeader struct {
 	Region  string `json:"region,omitempty"`
 	// Key is the data key, sealed with age.
 	Key []byte `json:"key,omitempty"`
+	// OtherKeys is the same under other keys, while a rekey is unfinished.
+	OtherKeys [][]byte `json:"other_keys,omitempty"`
 	// Sum is the exclusive or of the checksums of all other records, so one that
 	// is missing, extra or out of date is noticed.
 	Sum uint64 `json:"sum,string"`
@@ -116,6 +118,7 @@ type storedOutput struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
 	Unknown     bool   `json:"unknown,omitempty"`
+	Stale       bool   `json:"stale,omitempty"`
 	storedValue
 }
 
@@ -223,39 +226,54 @@ func (k *dataKey) loadObject(body []byte) (Object, error) {
 	}, errors.Join(err, idErr, attributesErr)
 }
 
-// decode fills s from its records.
-func (s *Stack) decode(records Records) error {
-	what := fmt.Sprintf("the state of stack %q in %s", s.Name(), s.keeper.store)
+func describe(store Store, name string) string {
+	return fmt.Sprintf("the state of stack %q in %s", name, store)
+}
+
+// verify checks that records are the whole of a stack as it was written, and returns their header.
+func verify(what, name string, records Records) (header storedHeader, _ error) {
 	body, _, ok := unframe(headerKey, records[headerKey])
 	var version struct{ Format int }
 	if ok && json.Unmarshal(body, &version) == nil && version.Format > formatVersion {
-		return fmt.Errorf("%s has format %d, and this stackc reads up to format %d; upgrade stackc", what, version.Format, formatVersion)
+		return header, fmt.Errorf("%s has format %d, and this stackc reads up to format %d; upgrade stackc", what, version.Format, formatVersion)
 	}
-	var header storedHeader
-	if !ok || json.Unmarshal(body, &header) != nil || header.Format < 1 || header.Stack != s.Name() {
-		return damaged(what, "its header is missing or altered")
+	if !ok || json.Unmarshal(body, &header) != nil || header.Format < 1 || header.Stack != name {
+		return header, damaged(what, "its header is missing or altered")
 	}
 	var total uint64
 	for key, record := range records {
 		if key == headerKey {
 			continue
 		}
-		if _, s.sums[key], ok = unframe(key, record); !ok {
-			return damaged(what, "a record has been altered")
+		_, sum, ok := unframe(key, record)
+		if !ok {
+			return header, damaged(what, "a record has been altered")
 		}
-		total ^= s.sums[key]
+		total ^= sum
 	}
 	if total != header.Sum {
-		return damaged(what, "a record is missing or out of date")
+		return header, damaged(what, "a record is missing or out of date")
 	}
-	if s.header = header; header.Key != nil {
-		var err error
-		if s.key, err = s.keeper.unwrap(s.Name(), header.Key); err != nil {
+	return header, nil
+}
+
+// decode fills s from its records.
+func (s *Stack) decode(records Records) (err error) {
+	what := describe(s.keeper.store, s.Name())
+	if s.header, err = verify(what, s.Name(), records); err != nil {
+		return err
+	}
+	if s.header.Key != nil {
+		if s.key, err = s.keeper.unwrap(s.header); err != nil {
 			return err
 		}
 	}
-	for key := range s.sums {
-		if s.decodeRecord(key, records[key][checksumSize:]) != nil {
+	for key, record := range records {
+		if key == headerKey {
+			continue
+		}
+		s.sums[key] = binary.BigEndian.Uint64(record)
+		if s.decodeRecord(key, record[checksumSize:]) != nil {
 			return damaged(what, "the record "+key+" cannot be read")
 		}
 	}
@@ -304,7 +322,7 @@ func (s *Stack) decodeOutputs(body []byte) error {
 		if o.Unknown {
 			v = value.Unknown(value.AnyKind, "")
 		}
-		s.outputs = append(s.outputs, Output{Name: o.Name, Description: o.Description, Value: v})
+		s.outputs = append(s.outputs, Output{Name: o.Name, Description: o.Description, Value: v, Stale: o.Stale})
 	}
 	return nil
 }

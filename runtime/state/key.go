@@ -72,6 +72,10 @@ type keeper struct {
 	given string
 }
 
+func newKeeper(store Store, key string) keeper {
+	return keeper{store: store, given: strings.TrimSpace(key)}
+}
+
 const identityPrefix = "AGE-SECRET-KEY-"
 
 func (k keeper) source() string {
@@ -107,14 +111,16 @@ func (k keeper) load(generate func() (string, error)) (_ age.Identity, _ age.Rec
 	return nil, nil, fmt.Errorf("%s does not hold a whole age key; copy it again", k.source())
 }
 
+func generateKey() (string, error) {
+	identity, err := age.GenerateX25519Identity()
+	if err != nil {
+		return "", err
+	}
+	return identity.String(), nil
+}
+
 func (k keeper) wrap(key *dataKey) ([]byte, error) {
-	_, recipient, err := k.load(func() (string, error) {
-		identity, err := age.GenerateX25519Identity()
-		if err != nil {
-			return "", err
-		}
-		return identity.String(), nil
-	})
+	_, recipient, err := k.load(generateKey)
 	if errors.Is(err, errNoKey) {
 		return nil, fmt.Errorf("the stack has secrets and %w to seal them with; set %s", err, KeyVariable)
 	}
@@ -131,19 +137,31 @@ func (k keeper) wrap(key *dataKey) ([]byte, error) {
 	return sealed.Bytes(), err
 }
 
-func (k keeper) unwrap(stack string, sealed []byte) (*dataKey, error) {
+func (k keeper) unwrap(header storedHeader) (*dataKey, error) {
 	identity, _, err := k.load(nil)
 	if errors.Is(err, errNoKey) {
 		return nil, fmt.Errorf("stack %q has sealed secrets and %w; set %s as it was for the last deploy, or restore %s",
-			stack, err, KeyVariable, k.source())
+			header.Stack, err, KeyVariable, k.source())
 	}
 	if err != nil {
 		return nil, err
 	}
-	if r, err := age.Decrypt(bytes.NewReader(sealed), identity); err == nil {
-		if secret, err := io.ReadAll(r); err == nil {
-			return newDataKey(secret), nil
+	for _, sealed := range append([][]byte{header.Key}, header.OtherKeys...) {
+		if r, err := age.Decrypt(bytes.NewReader(sealed), identity); err == nil {
+			if secret, err := io.ReadAll(r); err == nil {
+				return newDataKey(secret), nil
+			}
 		}
 	}
-	return nil, fmt.Errorf("%s is not the key that sealed the secrets of stack %q; use the key of the last deploy", k.source(), stack)
+	return nil, fmt.Errorf("%s is not the key that sealed the secrets of stack %q; use the key of the last deploy", k.source(), header.Stack)
+}
+
+// openAny returns the data key if one of the keepers can open it, or else nil.
+func openAny(header storedHeader, keepers ...keeper) *dataKey {
+	for _, k := range keepers {
+		if key, err := k.unwrap(header); err == nil {
+			return key
+		}
+	}
+	return nil
 }

@@ -59,6 +59,9 @@ type Object struct {
 	Failed bool
 	// Incomplete is set if its create failed part way, whatever the cloud says of it.
 	Incomplete bool
+	// Deleting is set once this run's delete may have reached the cloud. It is not
+	// stored: later runs take every Deposed object to be on its way out.
+	Deleting bool
 	// SentAt is when its create was last sent.
 	SentAt time.Time
 	// Resent is set if the create was sent again while in doubt, so a twin may appear.
@@ -122,6 +125,8 @@ type Param struct {
 type Output struct {
 	Name        string
 	Description string
-	// Value has its secrets marked. It is unknown if the deploy did not get that far.
+	// Value has its secrets marked. It is unknown if no deploy has got that far.
 	Value value.Value
+	// Stale is set if the last deploy did not get that far, and Value is an earlier one's.
+	Stale bool
 }

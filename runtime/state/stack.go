@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/google/uuid"
@@ -40,7 +39,7 @@ func Read(ctx context.Context, store Store, name, key string) (*Stack, error) {
 		return nil, err
 	}
 	s := &Stack{
-		keeper:  keeper{store: store, given: strings.TrimSpace(key)},
+		keeper:  newKeeper(store, key),
 		key:     newDataKey(nil),
 		header:  storedHeader{Format: formatVersion, Stack: name, Lineage: uuid.NewString()},
 		objects: map[string]Object{}, joins: map[string][]string{}, remnants: map[string]Remnant{},

@@ -25,6 +25,8 @@ type Store interface {
 	// Key returns the store's own sealing key, or "" if it has none. With
 	// generate, a store that can keep a key first makes one if need be.
 	Key(generate func() (string, error)) (string, error)
+	// SetKey replaces the store's own key, or with "" removes it.
+	SetKey(key string) error
 	// String says where the store is, for messages.
 	String() string
 }
@@ -36,6 +38,8 @@ type Records map[string][]byte
 type Writer interface {
 	// Write makes all of the changes durable, or none. A nil record is removed.
 	Write(changes Records) error
+	// Replace makes records all that the stack has, even if what it had is damaged.
+	Replace(records Records) error
 	Close() error
 }
 
