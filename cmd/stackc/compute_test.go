@@ -209,3 +209,46 @@ func TestAnotherKeyPairOfTheNameIsLeftAlone(t *testing.T) {
 		t.Errorf("the pairs are %v", pairs)
 	}
 }
+
+// floatingMachine moves a floating IP from a port of the server's own to one that is declared, and then drops it.
+const floatingMachine = `
+param step: number {}
+resource net: OS::Neutron::Net {}
+resource subnet: OS::Neutron::Subnet {
+  network = net.id
+  cidr    = "10.78.0.0/24"
+}
+resource router: OS::Neutron::Router { external_gateway_info = { network = "public" } }
+resource link: OS::Neutron::RouterInterface {
+  router = router.id
+  subnet = subnet.id
+}
+resource address: OS::Neutron::FloatingIP { floating_network = "public" }
+resource port: OS::Neutron::Port { network = net.id }
+resource server: OS::Nova::Server {
+  image  = "cirros"
+  flavor = "m1.tiny"
+  networks = [[
+    { network = net.id, floating_ip = address.id },
+    { port = port.id, floating_ip = address.id },
+    { port = port.id },
+  ][param.step]]
+}
+output addresses { value = server.networks[net.id] }
+`
+
+func TestServerWithFloatingIP(t *testing.T) {
+	t.Parallel()
+	p, cloud := simulated(t, sim.Config{})
+	p.write("stack.kdsl", floatingMachine)
+	for step, want := range []int{2, 2, 1} {
+		args := []string{"stack.kdsl", "-P", fmt.Sprint("step=", step)}
+		p.stackc(append([]string{"deploy", "--yes"}, args...)...)
+		p.stackc(append([]string{"plan", "--exit-code"}, args...)...)
+		if got := decode[map[string][]string](p, "output", "--json")["addresses"]; len(got) != want {
+			t.Errorf("at step %d the server has %v", step, got)
+		}
+	}
+	p.stackc("destroy", "--yes")
+	requireCensus(p, cloud, noMachine)
+}

@@ -3,12 +3,10 @@ package neutron
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/netip"
 	"net/url"
 	"slices"
 
-	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
@@ -41,26 +39,9 @@ func (d *Driver) Find(ctx context.Context, object driver.Object) (driver.Observa
 	d.objects.Names.Remember(d.kind, bodies...)
 	bodies = slices.DeleteFunc(bodies, func(body value.Value) bool { return !showsAll(body, filters) })
 	if len(bodies) != 1 {
-		return driver.Observation{}, d.notOne(ctx, object.Inputs, bodies)
+		return driver.Observation{}, d.objects.NotOne(ctx, object.Inputs, bodies)
 	}
 	return d.observeInFull(ctx, bodies[0], object.Reads)
-}
-
-func (d *Driver) notOne(ctx context.Context, filters value.Value, found []value.Value) error {
-	if len(found) > 1 {
-		ids := make([]string, len(found))
-		for i, body := range found {
-			ids[i] = body.Get("id").Text()
-		}
-		return fmt.Errorf("more than one %s matches %s; add a filter (%s)", d.kind.Noun, filters, diag.Choices(ids, "ids"))
-	}
-	// If the name is what is wrong, its look-up says so with the nearest one.
-	if name := filters.Get("name"); schema.IsSet(name) && filters.Len() == 1 {
-		if _, err := d.objects.Names.Find(ctx, d.kind, name); err != nil {
-			return err
-		}
-	}
-	return fmt.Errorf("no %s matches %s; check the filters", d.kind.Noun, filters)
 }
 
 // Drifted judges the watched properties, unless value_specs has the last word on one.

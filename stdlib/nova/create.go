@@ -34,11 +34,12 @@ func (s *Server) Create(ctx context.Context, object driver.Object) (driver.Obser
 	var body openstack.Body
 	body.Put("server", c.server.Value())
 	body.PutSet("os:scheduler_hints", c.inputs.Get("scheduler_hints"))
-	created, err := c.need.post(ctx, s.objects, rest.Call{Body: body.Value(), Quotes: c.inputs.Get("user_data")})
+	var requestID string
+	created, err := c.need.post(ctx, s.objects, rest.Call{RequestID: &requestID, Body: body.Value(), Quotes: c.inputs.Get("user_data")})
 	if err != nil {
 		return driver.Observation{}, portInUse(openstack.VolumeInUse(err))
 	}
-	return driver.Observation{ID: created.Get("id").Text(), Status: driver.Busy, Detail: "BUILD", Marker: object.Marker}, nil
+	return driver.Observation{ID: created.Get("id").Text(), Status: driver.Busy, Detail: "BUILD", RequestID: requestID, Marker: object.Marker}, nil
 }
 
 func (c *creation) build(ctx context.Context) error {
@@ -128,7 +129,7 @@ func (c *creation) addNetworks(ctx context.Context) error {
 	requests := make([]value.Value, len(nics))
 	for i, n := range nics {
 		// Before the boot, so that the guest can be reached as soon as it is up.
-		if err := c.driver.associate(ctx, n); err != nil {
+		if _, err := c.driver.associate(ctx, n); err != nil {
 			return err
 		}
 		requests[i] = c.nicRequest(n)

@@ -6,13 +6,11 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/stdlib/openstack"
-	"github.com/stackc/stackc/stdlib/openstack/rest"
 )
 
 // nic is an entry of networks, with ids for its names. What it leaves out is null.
@@ -114,41 +112,4 @@ func (s *Server) resolveNIC(ctx context.Context, entry value.Value) (nic, error)
 		err = fmt.Errorf("the cloud has no subnet %s; check the name or id", n.subnet)
 	}
 	return n, err
-}
-
-// floatingIP makes a call on the NIC's floating IP.
-func (s *Server) floatingIP(ctx context.Context, n nic, call rest.Call) (value.Value, error) {
-	call.Reply, call.Quotes = openstack.FloatingIPs.Singular, n.floatingIP
-	return openstack.Collection{Session: s.objects.Session, Kind: openstack.FloatingIPs}.Call(ctx, n.floatingIP.Text(), call)
-}
-
-// associate points the NIC's floating IP, if it has one, at its port.
-func (s *Server) associate(ctx context.Context, n nic) error {
-	if n.floatingIP.IsNull() {
-		return nil
-	}
-	var target openstack.Body
-	target.Put("port_id", n.port)
-	target.PutSet("fixed_ip_address", n.fixedIP)
-	_, err := s.floatingIP(ctx, n, rest.Call{
-		What: "associate", Method: http.MethodPut, Body: openstack.Wrap("floatingip", target.Value()),
-	})
-	return err
-}
-
-// dissociate leaves the NIC's floating IP alone if it has since moved to another port.
-func (s *Server) dissociate(ctx context.Context, n nic) error {
-	if n.floatingIP.IsNull() || n.port.IsNull() {
-		return nil
-	}
-	address, err := s.floatingIP(ctx, n, rest.Call{What: "read"})
-	if err == nil && value.Equal(address.Get("port_id"), n.port) {
-		_, err = s.floatingIP(ctx, n, rest.Call{
-			What: "free", Method: http.MethodPut, Body: openstack.Wrap("floatingip", openstack.Wrap("port_id", value.Null)),
-		})
-	}
-	if rest.IsGone(err) {
-		return nil
-	}
-	return err
 }

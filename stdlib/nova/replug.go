@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"net/netip"
 	"slices"
 
@@ -14,42 +13,6 @@ import (
 	"github.com/stackc/stackc/stdlib/openstack"
 	"github.com/stackc/stackc/stdlib/openstack/rest"
 )
-
-// Interfaces is a cloud's way to change the NICs of a running server.
-type Interfaces interface {
-	// Attached returns the NICs in the shape of Neutron's ports.
-	Attached(ctx context.Context, server string) ([]value.Value, error)
-	// Attach takes an entry of networks that has ids for names.
-	Attach(ctx context.Context, server string, entry value.Value) error
-	// Detach only starts the work.
-	Detach(ctx context.Context, server, port string) error
-}
-
-// neutronInterfaces are the Interfaces of plain OpenStack.
-type neutronInterfaces struct{ *Server }
-
-func (i neutronInterfaces) Attached(ctx context.Context, server string) ([]value.Value, error) {
-	return i.portsWith(ctx, "device_id", server)
-}
-
-func (i neutronInterfaces) Attach(ctx context.Context, server string, entry value.Value) error {
-	body, n := openstack.Wrap("port_id", entry.Get("port")), need{}
-	if tag := entry.Get("tag"); !tag.IsNull() {
-		body, n = body.With("tag", tag), need{"a tag in networks", attachTagVersion}
-	}
-	_, err := i.call(ctx, server, n, rest.Call{
-		What: "attach a NIC to", Method: http.MethodPost, Path: []string{"os-interface"}, Body: openstack.Wrap("interfaceAttachment", body),
-	})
-	return portInUse(err)
-}
-
-func (i neutronInterfaces) Detach(ctx context.Context, server, port string) error {
-	_, err := i.objects.Call(ctx, server, rest.Call{What: "detach a NIC from", Method: http.MethodDelete, Path: []string{"os-interface", port}})
-	return err
-}
-
-// portInUse allows for ports outliving their last server for a moment.
-func portInUse(err error) error { return openstack.InUseIf(err, http.StatusConflict, "still in use") }
 
 // replug makes a change of networks. A NIC that suits an entry stays, and so
 // does one that the template never had. Each new NIC is made as a port first, so
@@ -76,18 +39,18 @@ func (u *update) replug(ctx context.Context) error {
 			}
 		}
 	}
-	for _, old := range held {
-		stays := func(n nic) bool { return value.Equal(n.port, old.port) && value.Equal(n.floatingIP, old.floatingIP) }
-		if !slices.ContainsFunc(wanted, stays) {
-			if err := u.dissociate(ctx, old); err != nil {
-				return err
-			}
-		}
+	// A second try could not tell which floating IP a detached port had, so these go first.
+	freed, err := u.freeFloatingIPs(ctx, wanted, held)
+	if err != nil {
+		return err
 	}
 	if err := u.detach(ctx, surplus); err != nil {
 		return err
 	}
-	return u.attach(ctx, wanted, missing)
+	if err := u.attach(ctx, wanted, missing); err != nil {
+		return err
+	}
+	return u.float(ctx, wanted, freed)
 }
 
 // heldNICs returns the prior entries that are attached, each with its port, and
@@ -264,11 +227,6 @@ func (u *update) attach(ctx context.Context, wanted []nic, missing []*nic) error
 	}
 	for _, n := range missing {
 		if err := u.interfaces.Attach(ctx, u.object.ID, n.entry()); err != nil {
-			return err
-		}
-	}
-	for _, n := range wanted {
-		if err := u.associate(ctx, n); err != nil {
 			return err
 		}
 	}
