@@ -3,7 +3,9 @@ package cloud_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -37,8 +39,15 @@ func TestEveryPropertyIsSentOrMarked(t *testing.T) {
 		r, simulated := simRun(t, config)
 		for _, id := range sampleIDs {
 			r.ok(simulated.Provide("neutron.network", id))
+			r.ok(simulated.Provide("neutron.subnet", id))
 		}
-		for path, pair := range variations(typ.Properties) {
+		r.provideLinkEnds(simulated, name)
+		properties := maps.Clone(typ.Properties)
+		delete(properties, "save_private_key") // it decides what the state keeps
+		if base := types.Registry().Type(typ.Extends); base != nil {
+			maps.DeleteFunc(properties, func(name string, _ *schema.Property) bool { return base.Properties[name] != nil })
+		}
+		for path, pair := range variations(properties) {
 			if sent := r.sentFor(simulated, typ, pair[0]); sent == r.sentFor(simulated, typ, pair[1]) {
 				t.Errorf("%s of %s makes no difference to %s", path, name, sent)
 			}
@@ -51,24 +60,54 @@ var sampleIDs = [2]string{"aaaaaaaa-0000-4000-8000-000000000000", "bbbbbbbb-0000
 func (r *run) sentFor(simulated *sim.Cloud, typ *schema.Type, given value.Value) string {
 	// Enough for a create to get as far as its second request.
 	inputs := parse(cmp.Or(map[string]string{
-		subnetType: `{'network': '` + sampleIDs[0] + `', 'cidr': '10.1.0.0/24', 'ip_version': 4}`,
-		portType:   `{'network': '` + sampleIDs[0] + `'}`,
+		subnetType:                     `{'network': '` + sampleIDs[0] + `', 'cidr': '10.1.0.0/24', 'ip_version': 4}`,
+		portType:                       `{'network': '` + sampleIDs[0] + `'}`,
+		"OS::Nova::KeyPair":            `{'public_key': 'given'}`,
+		"OS::Nova::ServerGroup":        `{'policies': ['anti-affinity']}`,
+		"OS::Cinder::Volume":           `{'size': 1}`,
+		"OS::Cinder::VolumeAttachment": `{'instance_uuid': '` + sampleIDs[0] + `', 'volume_id': '` + sampleIDs[0] + `'}`,
 	}[typ.Name], `{}`))
-	for key, v := range given.All() {
+	// A floating IP needs a port to point at.
+	if nics := given.Get("networks"); len(schema.Select(nics, "floating_ip")) > 0 {
+		given = given.With("networks", value.List(nics.Items()[0].With("port", value.String(sampleIDs[0]))))
+	}
+	for key, v := range withRoutingSamples(typ.Name, given).All() {
 		inputs = inputs.With(key, v)
 	}
 	d := r.driver(typ.Name)
 	simulated.ClearRequests()
-	if seen, _ := d.Create(r.Context(), driver.Object{Type: typ.Name, Name: "name", Inputs: inputs}); seen.ID != "" {
+	object := driver.Object{Type: typ.Name, Name: "name", Inputs: inputs}
+	if generator, ok := d.(driver.Generator); ok {
+		object.Recorded, _ = generator.Generate(object)
+	}
+	seen, _ := d.Create(r.Context(), object)
+	if seen.ID != "" {
+		if finisher, ok := d.(driver.Finisher); ok {
+			object.ID = seen.ID
+			r.ok(finisher.Finish(r.Context(), object))
+		}
+	}
+	requests := simulated.Requests()
+	if seen.ID != "" {
 		must(d.Delete(r.Context(), driver.Object{ID: seen.ID}))
 	}
 	var sent strings.Builder
-	for _, request := range simulated.Requests() {
+	for _, request := range requests {
 		if request.Method != http.MethodGet {
-			sent.Write(request.Body)
+			// The name of a server's own port would differ whatever else was sent.
+			sent.Write(regexp.MustCompile(`-port-\w+`).ReplaceAll(request.Body, nil))
+			if request.Service == sim.ObjectStore { // which takes properties as headers
+				_ = request.Header.Write(&sent)
+			}
+			for _, id := range sampleIDs {
+				if strings.Contains(request.Path, id) {
+					sent.WriteString(id)
+				}
+			}
 		}
 	}
-	return sent.String()
+	// A new id would make any two creates differ.
+	return strings.ReplaceAll(sent.String(), `_id":"`+seen.ID+`"`, "")
 }
 
 // variations returns, by path, two maps that differ only at that path.
