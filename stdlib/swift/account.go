@@ -3,12 +3,12 @@
 package swift
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/stackc/stackc/compiler/value"
@@ -27,6 +27,19 @@ const (
 // account makes the requests that containers and signals share.
 type account struct{ *rest.Service }
 
+// Exchange keeps names out of the debug log. One may be a secret, and a list does not say which.
+func (a account) Exchange(ctx context.Context, call rest.Call, headers map[string]string) (http.Header, []byte, error) {
+	var names []string
+	if last := call.Query.Get("marker"); last != "" {
+		names = append(names, "="+url.QueryEscape(last))
+	}
+	if len(call.Path) > 0 && !isHandle(call.Path[0]) {
+		names = append(names, "/"+url.PathEscape(call.Path[0]))
+	}
+	call.Quotes = value.List(call.Quotes, value.Strings(names).Secret())
+	return a.Service.Exchange(ctx, call, headers)
+}
+
 // isMissing trusts only a 404 with a transaction id. A proxy's proves nothing.
 func isMissing(err error) bool {
 	failure, ok := rest.Answered(err, http.StatusNotFound)
@@ -43,11 +56,13 @@ func (a account) read(ctx context.Context, call rest.Call) (http.Header, []byte,
 	return header, body, err
 }
 
+// head reads a container's headers. It sends no HEAD, after which some Swifts
+// leave stray bytes on the connection.
 func (a account) head(ctx context.Context, container string) (http.Header, error) {
 	if container == "" { // the request would go to the account
 		return nil, nil
 	}
-	header, _, err := a.read(ctx, rest.Call{What: "read the container", Method: http.MethodHead, Path: []string{container}})
+	header, _, err := a.read(ctx, rest.Call{What: "read the container", Path: []string{container}, Query: url.Values{"limit": {"1"}}})
 	return header, err
 }
 
@@ -86,7 +101,7 @@ func (a account) marked(ctx context.Context, handles bool, observe func(string, 
 	if err != nil {
 		return nil, err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, handlePrefix) != handles })
+	names = slices.DeleteFunc(names, func(name string) bool { return isHandle(name) != handles })
 	all, failures := make([]driver.Observation, len(names)), make([]error, len(names))
 	survey.Each(len(names), func(i int) {
 		var header http.Header
@@ -94,16 +109,7 @@ func (a account) marked(ctx context.Context, handles bool, observe func(string, 
 			all[i] = observe(names[i], header)
 		}
 	})
-	return slices.DeleteFunc(all, func(seen driver.Observation) bool { return seen.ID == "" }), first(failures)
-}
-
-func first(failures []error) error {
-	for _, err := range failures {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return slices.DeleteFunc(all, func(seen driver.Observation) bool { return seen.ID == "" }), cmp.Or(failures...)
 }
 
 // purge deletes a container's objects. Deleting one may bring back its older
@@ -124,7 +130,7 @@ func (a account) purge(ctx context.Context, container string) error {
 				failures[i] = err
 			}
 		})
-		if err := first(failures); err != nil || !deleted.Load() {
+		if err := cmp.Or(failures...); err != nil || !deleted.Load() {
 			return err
 		}
 	}

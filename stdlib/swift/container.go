@@ -38,7 +38,7 @@ func NewContainer(service *rest.Service) *Container { return &Container{account{
 // Create first looks for the name, since Swift would merge the two containers.
 func (c *Container) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
 	name := openstack.NameOf(object)
-	if text := name.Text(); strings.Contains(text, "/") || strings.HasPrefix(text, handlePrefix) {
+	if text := name.Text(); strings.Contains(text, "/") || isHandle(text) {
 		return driver.Observation{}, fmt.Errorf("a container cannot be named %s: a name has no slash, and does not start with %s", name, handlePrefix)
 	}
 	headers, err := containerHeaders(object.Inputs)
@@ -47,7 +47,7 @@ func (c *Container) Create(ctx context.Context, object driver.Object) (driver.Ob
 	}
 	existing, err := c.account.head(ctx, name.Text())
 	if err != nil {
-		return driver.Observation{}, errors.New(err.Error()) // nothing is in doubt
+		return driver.Observation{}, err
 	}
 	if existing != nil && markerIn(existing).Token != object.Marker.Token {
 		return driver.Observation{}, fmt.Errorf("the project already has a container named %s, which stackc will not take over; "+
@@ -144,8 +144,8 @@ func (c *Container) Get(ctx context.Context, object driver.Object) (driver.Obser
 	}
 	var shown openstack.Body
 	for _, key := range slices.Sorted(maps.Keys(header)) {
-		// What differs in each reply would change whatever reads it in each plan.
-		if key != "Date" && key != "X-Trans-Id" && key != "X-Openstack-Request-Id" {
+		// The rest are about this one reply, and would change whatever reads them in each plan.
+		if strings.HasPrefix(key, "X-") && key != "X-Trans-Id" && key != "X-Openstack-Request-Id" {
 			shown.Put(strings.ToLower(key), value.String(header.Get(key)).SecretIf(isTempURLKey(key)))
 		}
 	}

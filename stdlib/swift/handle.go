@@ -53,9 +53,9 @@ func NewHandle(service *rest.Service, typeName string) *Handle {
 // Create makes the container, and proves that its URL works before a server depends on it.
 func (h *Handle) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
 	name, key := handlePrefix+object.Marker.Token, rand.Text()
-	probe := h.sign(name, key, sha256.New)
 	headers := map[string]string{
-		markerHeader: object.Marker.String(), typeHeader: h.typeName, keyHeader: key, urlHeader: h.account.URL(probe), versionsHeader: name,
+		markerHeader: object.Marker.String(), typeHeader: h.typeName, keyHeader: key, versionsHeader: name,
+		urlHeader: h.account.URL(h.sign(http.MethodPut, name, key, sha256.New)),
 	}
 	put := func() error {
 		_, _, err := h.account.Exchange(ctx, rest.Call{What: "create a container for signals", Method: http.MethodPut, Path: []string{name}}, headers)
@@ -69,10 +69,9 @@ func (h *Handle) Create(ctx context.Context, object driver.Object) (driver.Obser
 	if err != nil {
 		return driver.Observation{}, err
 	}
-	if err = h.try(ctx, probe); errors.Is(err, errNoTempURL) {
-		probe = h.sign(name, key, sha1.New)
-		headers[urlHeader] = h.account.URL(probe)
-		if err = h.try(ctx, probe); err == nil {
+	if err = h.try(ctx, name, key, sha256.New); errors.Is(err, errNoTempURL) {
+		headers[urlHeader] = h.account.URL(h.sign(http.MethodPut, name, key, sha1.New))
+		if err = h.try(ctx, name, key, sha1.New); err == nil {
 			err = put()
 		}
 	}
@@ -82,9 +81,9 @@ func (h *Handle) Create(ctx context.Context, object driver.Object) (driver.Obser
 var errNoTempURL = errors.New("this cloud's Swift does not take temporary URLs with a container's key, so no server could signal; " +
 	"ask its operator to turn on tempurl, or wait with ready_when_console")
 
-// sign returns a HEAD of the URL that allows a PUT, which Swift allows too.
-func (h *Handle) sign(container, key string, digest func() hash.Hash) rest.Call {
-	call := rest.Call{What: "try the temporary URL", Method: http.MethodHead, Path: []string{container, signalObject}}
+// sign returns the call that a temporary URL allows.
+func (h *Handle) sign(method, container, key string, digest func() hash.Hash) rest.Call {
+	call := rest.Call{What: "try the temporary URL", Method: method, Path: []string{container, signalObject}}
 	address, _ := url.Parse(h.account.URL(call)) // nil only where no request can be made either
 	path := ""
 	if address != nil {
@@ -92,14 +91,15 @@ func (h *Handle) sign(container, key string, digest func() hash.Hash) rest.Call 
 		path = address.Path[max(strings.Index(address.Path, "/v1/"), 0):]
 	}
 	mac := hmac.New(digest, []byte(key))
-	mac.Write([]byte("PUT\n" + expiry + "\n" + path))
+	mac.Write([]byte(method + "\n" + expiry + "\n" + path))
 	signature := hex.EncodeToString(mac.Sum(nil))
 	call.Query, call.Quotes = url.Values{"temp_url_sig": {signature}, "temp_url_expires": {expiry}}, value.String(signature).Secret()
 	return call
 }
 
-func (h *Handle) try(ctx context.Context, probe rest.Call) error {
-	_, _, err := h.account.Anonymous().Exchange(ctx, probe, nil)
+// try reads where a signal will be, as a guest would have to: with no token.
+func (h *Handle) try(ctx context.Context, container, key string, digest func() hash.Hash) error {
+	_, _, err := h.account.Anonymous().Exchange(ctx, h.sign(http.MethodGet, container, key, digest), nil)
 	switch {
 	case isMissing(err):
 		return nil
@@ -115,6 +115,7 @@ func (h *Handle) observe(name string, header http.Header) driver.Observation {
 	attributes := value.Map(
 		value.Entry{Key: "id", Value: endpoint},
 		value.Entry{Key: "endpoint", Value: endpoint},
+		value.Entry{Key: "show"},
 		value.Entry{Key: "token", Value: value.String("")},
 		// Swift refuses a PUT with no length, so there is always a body to add to.
 		value.Entry{Key: "curl_cli", Value: value.String("curl -i -X PUT --data-binary '' '" + strings.ReplaceAll(address, "'", "%27") + "'").Secret()},

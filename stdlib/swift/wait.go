@@ -1,6 +1,7 @@
 package swift
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -99,7 +100,7 @@ func (w *Wait) bodies(ctx context.Context, a account, container string) ([][]byt
 			bodies = append(bodies, body)
 		}
 	}
-	return append(bodies, latest), first(failures)
+	return append(bodies, latest), cmp.Or(failures...)
 }
 
 func seconds(timestamp string) float64 {
