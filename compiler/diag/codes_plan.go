@@ -10,6 +10,7 @@ const (
 	ImmutableParam  Code = "immutable-param"
 	ForbiddenChange Code = "forbidden-change"
 	Protected       Code = "protected"
+	InUse           Code = "in-use"
 	OtherCopy       Code = "other-copy"
 	Unrecorded      Code = "unrecorded"
 	Renamed         Code = "renamed"

@@ -38,8 +38,9 @@ type Type struct {
 	// AnyAttribute accepts attributes that are not listed.
 	AnyAttribute bool `json:"any_attribute"`
 
-	WaitsFor []Wait  `json:"waits_for"`
-	Claims   []Claim `json:"claims"`
+	WaitsFor []Wait   `json:"waits_for"`
+	Claims   []Claim  `json:"claims"`
+	Follows  []Follow `json:"follows"`
 }
 
 // Role says what becomes of a resource of the type.
@@ -134,6 +135,8 @@ type Property struct {
 	// Null is what an explicit null stands for. Without it, null means not set.
 	Null        value.Value             `json:"null"`
 	Constraints []constraint.Constraint `json:"constraints"`
+	// Unset is a value, such as false or [], that asks for the same as leaving the property out.
+	Unset value.Value `json:"unset"`
 	// Items describes each item of a list, or each value of a map without Fields.
 	Items *Property `json:"items"`
 	// Fields lists the only keys that a map may have.
@@ -203,6 +206,8 @@ type Attribute struct {
 	// Items describes each item of a list or each value of a map.
 	Items  *Attribute `json:"items"`
 	Secret bool       `json:"secret"`
+	// NeverEmpty promises a string that, like an id, is neither "" nor null.
+	NeverEmpty bool `json:"never_empty"`
 	// ChangesWith lists the properties whose change in place may alter it. It
 	// survives any other change short of a replacement; "*" stands for all.
 	ChangesWith []string `json:"changes_with"`

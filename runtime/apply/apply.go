@@ -43,6 +43,9 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string {
+	if strings.HasPrefix(f.Message, "cannot ") { // a driver's own words say more exactly what
+		return fmt.Sprintf("%s: %s", f.Address, f.Message)
+	}
 	return fmt.Sprintf("%s: cannot %s: %s", f.Address, f.Action, f.Message)
 }
 
@@ -150,19 +153,8 @@ func (r *run) finish(succeeded []bool) (problems []error) {
 	complete := !slices.Contains(succeeded, false)
 	var outputs []state.Output
 	if r.plan.Graph != nil {
-		pass := r.pass
-		if !complete {
-			r.assumeUnchanged(succeeded)
-			pass = r.plan.Graph.Begin(r.plan.Stack, r.factsOf)
-		}
-		for _, output := range pass.Outputs() {
-			if output.Err != nil {
-				if output.Value = value.Unknown(value.AnyKind, ""); complete {
-					problems = append(problems, fmt.Errorf("output %s: %w", output.Name, output.Err))
-				}
-			}
-			outputs = append(outputs, state.Output{Name: output.Name, Description: output.Description, Value: output.Value})
-		}
+		r.assumeUnchanged(succeeded)
+		outputs, problems = r.outputs(complete)
 	}
 	r.stack.Stage(func(e *state.Edit) {
 		e.PruneJoins()
@@ -175,22 +167,57 @@ func (r *run) finish(succeeded []bool) (problems []error) {
 	return problems
 }
 
+// outputs evaluates the outputs. One that cannot be had keeps its last value, marked as stale.
+func (r *run) outputs(complete bool) (outputs []state.Output, problems []error) {
+	last := map[string]value.Value{}
+	for _, output := range r.stack.Outputs() {
+		last[output.Name] = output.Value
+	}
+	// The run's own pass may remember facts that have changed since.
+	for _, output := range r.plan.Graph.Begin(r.plan.Stack, r.factsOf).Outputs() {
+		o := state.Output{Name: output.Name, Description: output.Description, Value: output.Value}
+		if output.Err != nil {
+			if o.Value = value.Unknown(value.AnyKind, ""); complete {
+				problems = append(problems, fmt.Errorf("output %s: %w", output.Name, output.Err))
+			}
+		}
+		if old, ok := last[o.Name]; ok && o.Value.HasUnknown() && !old.HasUnknown() {
+			o.Value, o.Stale = old.SecretIf(output.Value.HasSecret() && !old.HasSecret()), true
+		}
+		outputs = append(outputs, o)
+	}
+	return outputs, problems
+}
+
 // assumeUnchanged gives each node whose operation did not succeed the facts of
 // the object that still stands at its address, if one does.
 func (r *run) assumeUnchanged(succeeded []bool) {
 	for i, op := range r.plan.Operations {
-		if succeeded[i] || op.Node == nil {
-			continue
+		switch {
+		case succeeded[i]:
+		case op.Action == plan.Reread:
+			r.setFacts(op.Subject.Node, plan.Without(r.factsOf(op.Subject.Node), op.Followed))
+		case op.Node != nil:
+			r.setFacts(op.Node, r.standing(op))
 		}
-		facts := op.Facts
-		if op.Object.Phase == state.Pending {
-			facts = value.Null
-			if old, ok := r.stack.Object(op.Supersedes); ok && old.Phase == state.Current && !old.Failed {
-				facts = old.Attributes
-			}
-		}
-		r.setFacts(op.Node, facts)
 	}
+}
+
+func (r *run) standing(op *plan.Operation) value.Value {
+	if op.Object.Phase == state.Pending {
+		if old, ok := r.stack.Object(op.Supersedes); ok && old.Phase == state.Current && !old.Failed {
+			return old.Attributes
+		}
+		return value.Null
+	}
+	facts := op.Facts
+	// An update that never began has altered nothing.
+	if o, ok := r.stack.Object(op.Object.Token()); ok && op.Updates != nil && o.Changing == nil && !o.Failed {
+		for name, v := range op.Object.Attributes.All() {
+			facts = facts.With(name, v)
+		}
+	}
+	return facts
 }
 
 // since is time.Since, but zero for what has not started.

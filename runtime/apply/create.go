@@ -163,7 +163,7 @@ func (t *task) post() (seen driver.Observation, err error) {
 	if seen.ID == "" {
 		return seen, refusal
 	}
-	t.object.Incomplete = err != nil
+	t.object.Incomplete, t.requestID = err != nil, seen.RequestID
 	t.identify(seen)
 	return seen, err
 }

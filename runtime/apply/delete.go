@@ -16,8 +16,9 @@ import (
 
 func (t *task) delete() error {
 	if t.op.IsStray {
-		// Its marker is all the record that it needs. What has a twin's marker is the original's.
-		if err := t.destroy(t.op.Seen, func() {}); err != nil || !t.op.Destructive {
+		// Its marker is all the record that it needs. What else has that marker is the original's, if there is one.
+		_, hasOriginal := t.stack.Object(t.object.Token())
+		if err := t.destroy(t.op.Seen, func() {}); err != nil || hasOriginal {
 			return err
 		}
 		return t.tidy()
@@ -50,7 +51,7 @@ func (t *task) delete() error {
 // what may be on its way out. If the cloud refuses outright, it is as it was.
 func (t *task) deleteRecorded(seen driver.Observation) error {
 	before, _ := t.stack.Object(t.object.Token()) // its successor may have deposed it since the plan
-	t.object.Phase = state.Deposed
+	t.object.Phase, t.object.Deleting = state.Deposed, true
 	if err := t.record(); err != nil {
 		return err
 	}
@@ -78,9 +79,6 @@ func (t *task) destroy(seen driver.Observation, begun func()) error {
 		}
 		return err
 	})
-	if outcome(err) == driver.InUse && !errors.Is(err, ErrStopped) {
-		return fmt.Errorf("%w; whatever uses it was left alone: remove that, and run this again", err)
-	}
 	if err != nil || gone {
 		return err
 	}
@@ -94,7 +92,7 @@ func (t *task) destroy(seen driver.Observation, begun func()) error {
 		},
 	})
 	if err == nil && seen.Status != driver.Gone {
-		return fmt.Errorf("the cloud reports %s", seen.Detail)
+		return t.reported(seen)
 	}
 	return err
 }

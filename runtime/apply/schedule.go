@@ -123,6 +123,9 @@ func (s *scheduler) end(n news) {
 	default:
 		cause = n.op
 		failure := &Failure{Address: n.op.Address, Action: n.op.Action, Message: n.err.Error()}
+		if n.op.Action == plan.Check {
+			failure.Action = n.op.Subject.Action
+		}
 		s.failures = append(s.failures, failure)
 		s.emit(n.op, Event{Kind: Failed, ID: n.id, Detail: failure.Message})
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -30,6 +31,8 @@ type task struct {
 	requests, waits context.Context
 	// detail is what was last said of its progress.
 	detail string
+	// requestID is that of the create, if this run sent it and the driver tells.
+	requestID string
 	// quiet is set for work that is not in the plan, and so has no events.
 	quiet bool
 }
@@ -44,6 +47,8 @@ func (t *task) perform() news {
 		err = ErrStopped
 	case t.waits != nil && errors.Is(context.Cause(t.waits), errTimeout):
 		err = t.timedOut(err)
+	case outcome(err) == driver.InUse:
+		err = t.plan.Secrets.ScrubError(t.blame(err))
 	default:
 		err = t.plan.Secrets.ScrubError(err)
 	}
@@ -54,6 +59,23 @@ func (t *task) perform() news {
 func unanswered(err error) bool {
 	failure, ok := errors.AsType[*driver.Error](err)
 	return ok && failure.RequestID == ""
+}
+
+// blame says which of the things that a cloud names as being in the way are the stack's own.
+func (t *task) blame(err error) error {
+	var own []string
+	for _, o := range t.stack.Objects() {
+		if o.InCloud() && o.ID != "" && o.ID != t.object.ID && strings.Contains(err.Error(), o.ID) {
+			own = append(own, o.ID+" is this stack's "+o.Address.String())
+		}
+	}
+	switch {
+	case own != nil:
+		return fmt.Errorf("%w; %s", err, strings.Join(own, ", "))
+	case t.op.Action == plan.Delete:
+		return fmt.Errorf("%w; whatever uses it was left alone: remove that, and run this again", err)
+	}
+	return err
 }
 
 func (t *task) timedOut(err error) error {
@@ -84,6 +106,10 @@ func (t *task) act() error {
 		return nil
 	case plan.Read:
 		return t.read()
+	case plan.Reread:
+		return t.reread()
+	case plan.Check:
+		return t.check()
 	case plan.Forget:
 		return t.save(func(e *state.Edit) { e.Release(t.object, true) })
 	}
@@ -161,7 +187,7 @@ func (t *task) read() error {
 // settle makes the record say that the inputs are applied, but for those in keep.
 func (t *task) settle(keep []string) {
 	o := &t.object
-	o.Inputs, o.Changing = t.stack.RecordInputs(t.inputs, o.Inputs, keep), nil
+	o.Inputs, o.Changing = t.stack.RecordInputs(t.inputs, o.Inputs, keep), t.op.StillChanging
 	o.Claims, o.Needs = plan.Claims(t.stack, t.op.Node.Type, t.inputs), t.op.Needs
 }
 
@@ -247,7 +273,16 @@ func (t *task) checkHealth(seen driver.Observation) error {
 	if seen.Status == driver.Gone {
 		return fmt.Errorf("%s has disappeared from the cloud", t.id())
 	}
-	return fmt.Errorf("the cloud reports %s", seen.Detail)
+	return t.reported(seen)
+}
+
+// reported returns the error of a failed object, with what the cloud's operator will ask for.
+func (t *task) reported(seen driver.Observation) error {
+	ids := "id " + t.id()
+	if t.requestID != "" {
+		ids += ", created by request " + t.requestID
+	}
+	return fmt.Errorf("the cloud reports %s (%s)", seen.Detail, ids)
 }
 
 func outcome(err error) driver.Outcome {

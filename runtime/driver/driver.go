@@ -86,6 +86,8 @@ type Observation struct {
 	// Detail is the cloud's own word for the status, such as BUILD, followed for
 	// a Failed object by its reason.
 	Detail string
+	// RequestID is that of a Create, where the object can still fail afterwards.
+	RequestID string
 	// Marker is zero if the object has none.
 	Marker Marker
 	// Key is the natural key of an object that is found by schema.ByNewID.

@@ -22,8 +22,9 @@ func (p *planner) decideAll() {
 	p.force()
 	p.readAhead()
 	p.renewals = map[*graph.Node]renewal{}
+	p.outlooks = map[*graph.Node]*outlook{}
 	reported := len(p.problems)
-	for p.decideEach(); p.renewMailboxes(); p.decideEach() {
+	for p.decideEach(); p.follow() || p.renewMailboxes(); p.decideEach() {
 		p.Operations, p.problems = nil, p.problems[:reported]
 		clear(p.ofToken)
 		clear(p.replacedBy)
@@ -34,12 +35,7 @@ func (p *planner) decideAll() {
 func (p *planner) decideEach() {
 	nodes := p.Graph.Nodes
 	p.ofNode = make([]*Operation, len(nodes))
-	pass := p.Graph.Begin(p.Stack, func(n *graph.Node) value.Value {
-		if op := p.ofNode[n.Index]; op != nil {
-			return op.Facts
-		}
-		return value.Null
-	})
+	pass := p.Graph.Begin(p.Stack, p.foreseen)
 	// refs holds what stands for each node in the Needs of its dependants.
 	refs, changes := make([]string, len(nodes)), make([]bool, len(nodes))
 	for i, n := range nodes {
@@ -61,7 +57,7 @@ func (p *planner) decideEach() {
 				p.decideRead(op, changes[i])
 			}
 		}
-		p.ofNode[i], refs[i], changes[i] = op, p.ref(op), changes[i] || op.Visible()
+		p.ofNode[i], refs[i], changes[i] = op, p.ref(op), changes[i] || op.Visible() || p.outlooks[n] != nil
 	}
 	p.Outputs = pass.Outputs()
 	for _, output := range p.Outputs {

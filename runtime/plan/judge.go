@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ func (p *planner) judge(op *Operation, e *survey.Entry, forced bool) verdict {
 		}
 		return v
 	}
-	changed := slices.Concat(p.differences(t, o.Inputs, op.Inputs), o.Changing)
+	changed := slices.Concat(p.unsatisfied(op, e, p.differences(t, o.Inputs, op.Inputs)), o.Changing)
 	ignored := op.Node.Settings.IgnoreChanges
 	for _, name := range ignored {
 		if _, masked := o.Inputs.Fingerprints[name]; !masked && slices.Contains(changed, name) {
@@ -76,32 +77,20 @@ func (p *planner) judge(op *Operation, e *survey.Entry, forced bool) verdict {
 	return v
 }
 
-// differences lists the properties that are not certainly as recorded.
-func (p *planner) differences(t *schema.Type, recorded state.Inputs, inputs value.Value) []string {
-	var names []string
-	for name, v := range inputs.All() {
-		old, wasSet := recorded.Masked.Lookup(name)
-		switch property := t.Properties[name]; {
-		case p.stack.SameInput(recorded, name, v), isBlank(old) && isBlank(v):
-		case !wasSet && property != nil && value.Equal(v, property.Default):
-			// Only a newer schema can have brought the default in.
-		default:
-			names = append(names, name)
-		}
+// unsatisfied leaves out the changed properties whose new values the object has already.
+func (p *planner) unsatisfied(op *Operation, e *survey.Entry, changed []string) []string {
+	if len(changed) == 0 || !e.Object.InCloud() || e.Seen.Status != driver.Ready {
+		return changed
 	}
-	for name, old := range recorded.Masked.All() {
-		_, present := inputs.Lookup(name)
-		blank := isBlank(old) || p.stack.SameInput(recorded, name, value.String(""))
-		if !present && !blank && (t.Properties[name] != nil || t.AnyProperty) {
-			names = append(names, name)
-		}
-	}
-	return names
+	d, _ := p.cloud.Driver(p.ctx, e.Object.Type) // the refresh has used it
+	satisfier, ok := d.(driver.Satisfier)
+	object := e.Object.Ref()
+	object.Inputs = op.Inputs
+	return slices.DeleteFunc(changed, func(name string) bool {
+		change := driver.Change{Property: name, Prior: e.Object.Inputs.Masked.Get(name)}
+		return ok && !op.Inputs.Get(name).HasUnknown() && satisfier.Satisfies(object, change, e.Seen)
+	})
 }
-
-// isBlank is true of the ways to write that a property is not used. An empty
-// list is not one: it can mean none, where null means the cloud's default.
-func isBlank(v value.Value) bool { return v.Kind() != value.ListKind && !schema.IsSet(v) }
 
 // drifted lists the properties that were edited behind the stack's back.
 func (p *planner) drifted(op *Operation, e *survey.Entry, inputs value.Value) []string {
@@ -185,6 +174,15 @@ func describe(changes []Change, unfinished []string) string {
 	say("", drifted, " changed outside stackc")
 	say("an earlier run began to change ", begun, "")
 	return strings.Join(reasons, "; ")
+}
+
+// listSome is list for names of which there may be hundreds.
+func listSome(names []string) string {
+	const shown = 5
+	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > shown {
+		names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
+	}
+	return list(names)
 }
 
 // list joins words as a sentence does.

@@ -5,9 +5,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/graph"
-	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/source"
-	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/state"
 )
@@ -23,6 +21,8 @@ const (
 	thrifty strength = iota
 	// courteous links let the dependants of an object that goes first leave it before then.
 	courteous
+	// informed links let an attribute settle before it is read.
+	informed
 	// batched links make a change roll through a group.
 	batched
 	// recorded links remove objects in the reverse of the order that made them.
@@ -42,7 +42,10 @@ func (op *Operation) waitFor(other *Operation, s strength) {
 
 func (p *planner) order() bool {
 	removals := slices.Clone(p.Operations[len(p.ofNode):])
-	early := p.orderClaims(removals)
+	p.orderRereads()
+	users := p.findUsers(removals)
+	early := p.orderEarly(removals, users)
+	p.refuseInUse(removals, users, early)
 	p.orderRemovals(removals, early)
 	p.orderBatches(removals, early)
 	sorted, cycle := untangle(p.Operations, p.gaveWay)
@@ -69,111 +72,163 @@ func (p *planner) gaveWay(l link) {
 	}
 }
 
-// Claims returns the fingerprints of what an object with these known inputs holds.
-func Claims(stack *state.Stack, t *schema.Type, inputs value.Value) []string {
-	var claims []string
-	for _, held := range t.Holds(inputs) {
-		claims = append(claims, stack.Fingerprint(claimValue(held)))
+// orderRereads makes whatever may read a followed attribute wait for it. There is
+// no telling which unknown is which, so that is every dependant that has any.
+func (p *planner) orderRereads() {
+	if len(p.outlooks) == 0 {
+		return
 	}
-	return claims
+	// settled holds what a reader of each node waits for, if anything.
+	settled := make([]*Operation, len(p.ofNode))
+	for i, op := range p.ofNode {
+		passesOn := op.Node.Kind != graph.Resource && op.Node.Kind != graph.Lookup
+		for _, edge := range op.Node.Deps {
+			switch before := settled[edge.To.Index]; {
+			case before == nil:
+			case passesOn:
+				if settled[i] == nil {
+					settled[i] = p.add(&Operation{Action: Join})
+				}
+				settled[i].waitFor(before, firm)
+			case op.Inputs.HasUnknown():
+				op.waitFor(before, informed)
+			}
+		}
+		if !passesOn {
+			settled[i] = p.reread(op)
+		}
+	}
 }
 
-func claimValue(held schema.Held) value.Value {
-	return value.List(append([]value.Value{value.String(held.What)}, held.Values...)...)
+// clearing is the deletes that come early, with all that they make way for.
+type clearing struct {
+	first []*Operation
+	// ties joins, both ways, the operations that stand or fall together.
+	ties map[*Operation][]*Operation
+	// prepared has the links of each operation from before any was made to a delete.
+	prepared map[*Operation][]link
 }
 
-// wants returns what each thing that op's object will hold is called, by every
-// fingerprint that it may have. What is still unknown is new, so nobody has it.
-func (p *planner) wants(op *Operation) map[string]string {
-	wanted := map[string]string{}
-	for _, held := range op.Node.Type.Holds(op.Inputs) {
-		if v := claimValue(held); !v.HasUnknown() {
-			for _, fingerprint := range p.stack.Fingerprints(v) {
-				wanted[fingerprint] = held.What
+// makeWay has a delete come before op.
+func (c *clearing) makeWay(removal, op *Operation, s strength) {
+	c.tie(removal, op)
+	op.waitFor(removal, s)
+	c.first = append(c.first, removal)
+}
+
+func (c *clearing) tie(removal, op *Operation) {
+	if _, noted := c.prepared[op]; !noted {
+		c.prepared[op] = slices.Clone(op.links)
+	}
+	c.ties[removal], c.ties[op] = append(c.ties[removal], op), append(c.ties[op], removal)
+}
+
+// orderEarly orders the deletes that must make way for something, and returns them.
+func (p *planner) orderEarly(removals []*Operation, users map[*Operation][]*Operation) map[*Operation]bool {
+	c := &clearing{ties: map[*Operation][]*Operation{}, prepared: map[*Operation][]link{}}
+	p.orderClaims(c, removals)
+	for _, op := range removals {
+		for _, user := range users[op] {
+			op.waitFor(user, recorded)
+			// Left to choose, the cloud might put the user's successor there again.
+			if successor := user.PartOf; successor != nil && !successor.leaves(op) {
+				c.makeWay(op, successor, firm)
+				if op.PartOf != nil {
+					c.makeWay(op, op.PartOf, firm)
+				}
 			}
 		}
 	}
-	return wanted
+	early := c.withUsers(removals, users)
+	p.orderChecks(c, removals)
+	return early
 }
 
-// orderClaims makes whatever takes a claim wait for its holder to give it up,
-// and returns the deletes that must therefore come early.
-func (p *planner) orderClaims(removals []*Operation) map[*Operation]bool {
+// orderClaims makes whatever takes a claim wait for its holder to give it up.
+func (p *planner) orderClaims(c *clearing, removals []*Operation) {
 	givers := p.givers(removals)
-	var first []*Operation
+takers:
 	for _, op := range p.ofNode {
-		if len(givers) == 0 || !op.creates() && op.Updates == nil {
+		if len(removals)+len(givers.byClaim) == 0 || !op.creates() && op.Updates == nil {
 			continue
 		}
-		for claim, what := range p.wants(op) {
-			for _, giver := range givers[claim] {
-				if giver.Action == Forget {
-					p.errorf(diag.ClaimConflict, op.Node.Range, "%s needs the %s that the old %s holds, which is to be left in the cloud", op.Address, what, giver.Address).
-						hint("give it another %s, or let the old one be deleted", what)
-				}
-				op.waitFor(giver, firm)
-				if giver.Action == Delete {
-					first = append(first, giver)
+		for claim, held := range p.wants(op) {
+			for _, giver := range givers.of(op, claim, held) {
+				switch giver.Action {
+				case Delete:
+					c.makeWay(giver, op, firm)
+				case Forget:
+					p.errorf(diag.ClaimConflict, op.Node.Range, "%s needs the %s that the old %s holds, which is to be left in the cloud", op.Address, held.What, giver.Address).
+						hint("give it another %s, or let the old one be deleted", held.What)
+					continue takers
+				default:
+					op.waitFor(giver, firm)
 				}
 			}
 		}
 	}
-	return withUsers(first, removals)
 }
 
-// givers returns the operations that give up each claim.
-func (p *planner) givers(removals []*Operation) map[string][]*Operation {
-	givers := map[string][]*Operation{}
-	give := func(op *Operation, kept map[string]string) {
-		for _, claim := range op.Object.Claims {
-			if kept[claim] == "" {
-				givers[claim] = append(givers[claim], op)
-			}
-		}
-	}
-	for _, op := range removals {
-		if !op.wasGone() {
-			give(op, nil)
-		}
-	}
-	for _, op := range p.ofNode {
-		if op.Updates != nil {
-			give(op, p.wants(op))
-		}
-	}
-	return givers
-}
-
-// withUsers adds to the deletes that come first those of the objects that name
-// them by id, since a cloud refuses to delete what is in use. An object that only
-// read an attribute stays until its own successor is ready.
-func withUsers(first, removals []*Operation) map[*Operation]bool {
-	if len(first) == 0 {
+// withUsers adds to the deletes that come first those of the objects that use
+// them or name them by id, since a cloud refuses to delete what is in use. An
+// object that only read an attribute stays until its own successor is ready.
+func (c *clearing) withUsers(removals []*Operation, users map[*Operation][]*Operation) map[*Operation]bool {
+	if len(c.first) == 0 {
 		return nil
 	}
-	users := map[string][]*Operation{}
+	namers := map[string][]*Operation{}
 	for _, op := range removals {
 		for v := range op.Object.Inputs.Masked.Walk() {
-			if text := v.Text(); text != "" && op.Action == Delete && !op.wasGone() {
-				users[text] = append(users[text], op)
+			if text := v.Text(); text != "" {
+				namers[text] = append(namers[text], op)
 			}
 		}
 	}
 	early := map[*Operation]bool{}
-	for ; len(first) > 0; first = first[1:] {
-		op := first[0]
+	for ; len(c.first) > 0; c.first = c.first[1:] {
+		op := c.first[0]
 		if early[op] {
 			continue
 		}
-		early[op] = true
-		for _, user := range users[op.Object.ID] {
-			if user.Object.ID != op.Object.ID { // an id can be one of the object's own inputs
-				op.waitFor(user, recorded)
-				first = append(first, user)
+		if early[op] = true; op.PartOf != nil {
+			c.tie(op, op.PartOf)
+		}
+		for _, user := range slices.Concat(namers[op.Object.ID], users[op]) {
+			// An id can be one of the object's own inputs.
+			if user.Action == Delete && !user.wasGone() && user.Object.ID != op.Object.ID {
+				c.makeWay(user, op, recorded)
 			}
 		}
 	}
 	return early
+}
+
+// orderChecks holds back each set of early deletes until all that they make way
+// for is checked, and each check until all is ready that can be without them.
+func (p *planner) orderChecks(c *clearing, removals []*Operation) {
+	met := map[*Operation]bool{}
+	for _, first := range removals {
+		if met[first] || c.ties[first] == nil {
+			continue
+		}
+		gate := p.add(&Operation{Action: Join})
+		for todo := []*Operation{first}; len(todo) > 0; todo = todo[1:] {
+			op := todo[0]
+			if met[op] {
+				continue
+			}
+			met[op], todo = true, append(todo, c.ties[op]...)
+			if op.Node == nil {
+				op.waitFor(gate, firm)
+				continue
+			}
+			check := p.add(&Operation{Action: Check, Address: op.Address, Type: op.Type, Subject: op})
+			gate.waitFor(check, firm)
+			for _, l := range c.prepared[op] {
+				check.waitFor(l.to, thrifty)
+			}
+		}
+	}
 }
 
 // orderRemovals makes each removal wait until nothing needs its object.
@@ -217,11 +272,7 @@ func orderReplacement(removal *Operation, early bool) {
 	switch successor := removal.PartOf; {
 	case successor == nil || removal.wasGone():
 	case early:
-		// It need not go until all else is ready for its successor.
 		successor.DeletesFirst = true
-		for _, l := range successor.links[:len(successor.Node.Deps)] {
-			removal.waitFor(l.to, thrifty)
-		}
 	case removal.Object.Phase == state.Pending && removal.Seen.Status == driver.Failed:
 		successor.DeletesFirst = true
 		successor.waitFor(removal, thrifty)

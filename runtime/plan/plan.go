@@ -36,6 +36,8 @@ type Plan struct {
 	// amended are the records that the refresh, a move or a setting has altered.
 	amended []state.Object
 	joins   map[string][]string
+	// restores is what a rollback returns to.
+	restores *state.Snapshot
 }
 
 // Action is what an operation does.
@@ -62,6 +64,10 @@ const (
 	Keep Action = "keep"
 	// Read finds a lookup that could not be found beforehand.
 	Read Action = "read"
+	// Reread reads again the attributes of its Subject that other operations alter.
+	Reread Action = "reread"
+	// Check makes sure of its Subject's inputs before anything is deleted to make way for it.
+	Check Action = "check"
 	// Join only waits.
 	Join Action = "join"
 )
@@ -91,7 +97,7 @@ type Operation struct {
 
 	// The rest is for apply. It holds secrets, marked as such.
 
-	// Node is nil for a removal, and for a Join that is not in the graph.
+	// Node is nil for a removal, a Reread, a Check, and a Join that is not in the graph.
 	Node *graph.Node
 	// Object is the record to start from. It is not yet in the state if IsNew or IsStray.
 	Object  state.Object
@@ -105,6 +111,8 @@ type Operation struct {
 	Facts value.Value
 	// Updates are the changes to make in place.
 	Updates []driver.Change
+	// StillChanging is Object.Changing for afterwards, which only a rollback leaves.
+	StillChanging []string
 	// Needs is Object.Needs for afterwards.
 	Needs []string
 	// Supersedes is the token of the object that is deposed once this one is ready.
@@ -112,6 +120,11 @@ type Operation struct {
 	// Empties is set to empty a driver.Mailbox. Unsettles has the tokens of its listeners.
 	Empties   bool
 	Unsettles []string
+	// Subject is the operation that a Reread or a Check serves.
+	Subject *Operation
+	// Followed lists the attributes that a Reread is for, and Leaving the ids that
+	// they may still list, of objects that are to be deleted.
+	Followed, Leaving []string
 
 	links []link
 	// disrupts is set if it takes something that works out of service.
@@ -149,7 +162,7 @@ func (p *Plan) Destructive() bool {
 
 // Visible reports whether the operation does something that a user would notice.
 func (op *Operation) Visible() bool {
-	return op.Action != Keep && op.Action != Read && op.Action != Join && (op.PartOf == nil || !op.wasGone())
+	return op.Action != Keep && op.Action != Read && op.Action != Join && op.Subject == nil && (op.PartOf == nil || !op.wasGone())
 }
 
 // LosesData reports whether what an existing object holds is lost.
@@ -182,6 +195,10 @@ func (p *Plan) Begin(e *state.Edit) {
 		e.Put(o)
 	}
 	if p.Graph == nil {
+		return
+	}
+	if p.restores != nil {
+		e.Restore(*p.restores)
 		return
 	}
 	e.Bind(p.Target)

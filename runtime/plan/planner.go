@@ -47,6 +47,7 @@ type planner struct {
 	declared  map[graph.Address]*graph.Node
 	forced    map[*graph.Node]bool
 	renewals  map[*graph.Node]renewal
+	outlooks  map[*graph.Node]*outlook
 	// ofNode and reads are indexed like Graph.Nodes.
 	ofNode []*Operation
 	reads  []reading

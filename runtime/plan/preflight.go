@@ -19,6 +19,7 @@ func (p *planner) preflight() {
 	var checks sync.WaitGroup
 	checks.Go(p.checkRequirements)
 	checks.Go(p.checkQuotas)
+	checks.Go(p.checkInputs)
 	strays := p.findStrays()
 	checks.Wait()
 	p.settleStrays(strays)
@@ -125,14 +126,7 @@ func (op *Operation) needs(name value.Value) bool {
 
 // sends reports whether a name is in what op sends.
 func (op *Operation) sends(name value.Value) bool {
-	var sent []value.Value
-	if op.sendsCreate() {
-		sent = append(sent, op.Inputs)
-	}
-	for _, update := range op.Updates {
-		sent = append(sent, op.Inputs.Get(update.Property))
-	}
-	for v := range value.List(sent...).Walk() {
+	for v := range op.Sent(op.Inputs).Walk() {
 		if strings.Contains(v.Text(), name.Text()) {
 			return true
 		}
@@ -185,16 +179,12 @@ func (p *planner) settleStrays(strays []survey.Stray) {
 }
 
 func (p *planner) refuseDuplicate(code diag.Code, names []string, message, hint string) {
-	const shown = 5
 	if len(names) == 0 {
 		return
 	}
-	if slices.Sort(names); len(names) > shown {
-		names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
-	}
 	if p.options.AllowDuplicate {
-		p.warnf(code, source.Range{}, "%s: %s", message, list(names))
+		p.warnf(code, source.Range{}, "%s: %s", message, listSome(names))
 	} else {
-		p.errorf(code, source.Range{}, "%s: %s", message, list(names)).hint("%s; --allow-duplicate deploys beside them", hint)
+		p.errorf(code, source.Range{}, "%s: %s", message, listSome(names)).hint("%s; --allow-duplicate deploys beside them", hint)
 	}
 }

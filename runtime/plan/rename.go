@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/stackc/stackc/compiler/diag"
@@ -33,6 +34,20 @@ func (p *planner) place() {
 			if o := &e.Object; o.Phase != state.Deposed {
 				o.Protect, o.Retain, o.Timeout = n.Settings.Protect, n.Settings.Retain, n.Settings.Timeout
 			}
+		}
+	}
+	for _, n := range p.nodes() {
+		p.warnIfWasSingle(n)
+	}
+}
+
+// warnIfWasSingle points out a group or a module whose @was names one object, of
+// which it cannot tell what part that has become.
+func (p *planner) warnIfWasSingle(n *graph.Node) {
+	for _, was := range n.Settings.Was {
+		if (n.Kind == graph.Group || n.Kind == graph.Module) && len(p.at[was]) > 0 && p.declared[was] == nil {
+			p.warnf(diag.Renamed, n.Range, "%s says that it was %s, which is a single resource and is not kept", n.Address, was).
+				hint("say which member or part it has become, with @was = { KEY = %q }", was)
 		}
 	}
 }
@@ -101,13 +116,26 @@ func (p *planner) suggest(n *graph.Node, old graph.Address) bool {
 		}
 		n, was = n.Parent, outer
 	}
-	relative, sameModule := was, true
-	if n.Parent != nil {
-		relative, sameModule = strings.CutPrefix(was, n.Parent.Address.String()+".")
+	// A @was names only what is in its own module, so it goes on the innermost
+	// declaration from which both addresses can be seen.
+	for declared := n; declared != nil; declared = declared.Parent {
+		scope := declared.Parent
+		relative, visible := was, true
+		if scope != nil {
+			relative, visible = strings.CutPrefix(was, scope.Address.String()+".")
+		}
+		hint := fmt.Sprintf("if it was renamed, add @was = %q and it will be kept", relative)
+		switch {
+		case !visible:
+			continue
+		case declared == n.Parent && declared.Kind == graph.Group:
+			hint = fmt.Sprintf("if it was moved, add @was = { %q = %q } to %s and it will be kept", n.Key, relative, declared.Address)
+		case declared != n:
+			inner := strings.TrimPrefix(strings.TrimPrefix(n.Address.String(), declared.Address.String()), ".")
+			hint = fmt.Sprintf("if it was moved, add @was = { %q = %q } to %s and it will be kept", inner, relative, declared.Address)
+		}
+		p.warnf(diag.Renamed, declared.Range, "%s is to be created, and %s, which looks the same, to be deleted", n.Address, was).hint("%s", hint)
+		return true
 	}
-	if sameModule {
-		p.warnf(diag.Renamed, n.Range, "%s is to be created, and %s, which looks the same, to be deleted", n.Address, was).
-			hint("if it was renamed, add @was = %q and it will be kept", relative)
-	}
-	return sameModule
+	return false
 }

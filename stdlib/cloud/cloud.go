@@ -151,6 +151,21 @@ func (c *Cloud) Exists(ctx context.Context, kind string, name value.Value) error
 	return err
 }
 
+// Same reports whether two names or ids lead to one thing. It is never so of
+// images, since a name may have passed to a newer one.
+func (c *Cloud) Same(ctx context.Context, kind string, a, b value.Value) bool {
+	known := openstack.Constraints[kind]
+	if known == nil || known == openstack.Images || c.open(ctx) != nil {
+		return false
+	}
+	first, err := c.session.Names.Resolve(ctx, known, a)
+	if err != nil {
+		return false
+	}
+	second, err := c.session.Names.Resolve(ctx, known, b)
+	return err == nil && value.Equal(first, second)
+}
+
 // Quotas asks each service that the objects need something of, all at once.
 func (c *Cloud) Quotas(ctx context.Context, objects []driver.Object) []driver.Quota {
 	if len(objects) == 0 || c.open(ctx) != nil {

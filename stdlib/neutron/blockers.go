@@ -9,12 +9,13 @@ import (
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/stdlib/openstack"
 	"github.com/stackc/stackc/stdlib/openstack/rest"
 )
 
 // portsInUse returns the ports that have id at a dotted path, less those that
-// Neutron removes by itself. It only adds to an error, so it has none of its own.
+// Neutron removes by itself. They only explain or foretell a refusal, so it has no error.
 func portsInUse(ctx context.Context, session *openstack.Session, query url.Values, path, id string) []value.Value {
 	ports, _ := list(ctx, session, openstack.Ports, query, value.Null)
 	return slices.DeleteFunc(ports, func(port value.Value) bool {
@@ -22,6 +23,22 @@ func portsInUse(ctx context.Context, session *openstack.Session, query url.Value
 		return owner == "network:dhcp" || owner == "network:distributed" ||
 			!openstack.Contains(value.List(schema.Select(port, path)...), value.String(id))
 	})
+}
+
+// Users returns the ports that keep an object from being deleted.
+func (d *Driver) Users(ctx context.Context, object driver.Object) (users []driver.User) {
+	if d.blockers == nil {
+		return nil
+	}
+	for _, port := range d.blockers(ctx, d.objects.Session, object.ID) {
+		user := driver.User{ID: port.Get("id").Text()}
+		// A router's port is not the router's part, but that of a resource of its own.
+		if strings.HasPrefix(port.Get("device_owner").Text(), "compute:") {
+			user.Owner = port.Get("device_id").Text()
+		}
+		users = append(users, user)
+	}
+	return users
 }
 
 // describeBlockers gives ids and not names, which may be secret.

@@ -33,8 +33,7 @@ func (s *Server) addOnDemand(ctx context.Context, server, attributes value.Value
 // addresses adds to each of Nova's entries what Heat does: the id of its port,
 // and its network and subnets in full.
 func (s *Server) addresses(ctx context.Context, server value.Value) (value.Value, error) {
-	byName := value.Map(server.Get("addresses").Entries()...)
-	ids, err := s.objects.Names.IDsByName(ctx, openstack.Networks, byName.Keys())
+	byName, ids, err := s.currentAddresses(ctx, server)
 	if err != nil {
 		return value.Null, err
 	}

@@ -22,9 +22,8 @@ func (s *Server) observe(ctx context.Context, server value.Value) (driver.Observ
 	if seen.Status, seen.Detail = s.status(server); seen.Status == driver.Busy || seen.Status == driver.Gone {
 		return seen, nil
 	}
-	// One list of the networks serves every server.
-	ids, err := s.objects.Names.IDsByName(ctx, openstack.Networks, server.Get("addresses").Keys())
-	seen.Attributes = attributes(server, ids)
+	addresses, ids, err := s.currentAddresses(ctx, server)
+	seen.Attributes = attributes(server.With("addresses", addresses), ids)
 	return seen, err
 }
 

@@ -44,6 +44,9 @@ type Server struct {
 	// portOwners has the description of the own ports of each server that may have any.
 	portOwners  sync.Map
 	portsListed openstack.Once
+	// networkOfMAC has the id of the network of each of the project's ports.
+	networkOfMAC sync.Map
+	macsListed   openstack.Once
 	// tagless is set once the cloud is known to be too old to show tags.
 	tagless atomic.Bool
 	// deleted has the id of each server that Delete was called for.

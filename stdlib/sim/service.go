@@ -72,6 +72,7 @@ func (c *Cloud) mountServices() {
 			compute = append(compute, cloudNetworkRoutes())
 		} else {
 			compute = append(compute, tagRoutes("/servers/{id}", withServer(serverTags)), interfaceRoutes(), serverGroupRoutes())
+			compute = append(compute, routes{"GET /os-availability-zone": listZones})
 			network = append(network, networkQuotaRoutes(), routerRoutes(r), floatingIPCollection(r).routes(), securityRuleCollection(r).routes())
 		}
 		endpoint{r, Compute}.mount(compute...)

@@ -35,6 +35,15 @@ func (f *stateFlags) define(flags *pflag.FlagSet) {
 // findDeployed returns the stack of the template or folder in operands, which
 // by default is the current folder.
 func (a *app) findDeployed(ctx context.Context, f stateFlags, operands []string) (*target, error) {
+	t, err := a.findStore(f, operands)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.chooseStack(ctx)
+}
+
+// findStore is findDeployed for a stack that need not be there.
+func (a *app) findStore(f stateFlags, operands []string) (*target, error) {
 	in, err := f.input.read()
 	if err != nil {
 		return nil, err
@@ -42,11 +51,7 @@ func (a *app) findDeployed(ctx context.Context, f stateFlags, operands []string)
 	if in.diags.HasErrors() {
 		return nil, in.diags
 	}
-	t, err := a.locate(f.target, append(operands, ".")[0], in.settings)
-	if err != nil {
-		return nil, err
-	}
-	return t, t.chooseStack(ctx)
+	return a.locate(f.target, append(operands, ".")[0], in.settings)
 }
 
 // readDeployed is findDeployed with the stack's state.
@@ -129,6 +134,11 @@ var outputCommand = command{
 				a.out.Printf("%s\n", shown.Get(name).Text())
 			default:
 				show.JSON(a.out, shown.Get(name))
+			}
+			for _, o := range outputs {
+				if o.Stale && (name != "" || *asJSON) {
+					a.err.Printf("Output %q is from an earlier deploy: the last did not get that far.\n", o.Name)
+				}
 			}
 			if !*showSecrets && slices.ContainsFunc(outputs, func(o state.Output) bool { return o.Value.HasSecret() }) {
 				a.err.Printf("Secrets are masked; --show-secrets prints them.\n")

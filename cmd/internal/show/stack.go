@@ -35,6 +35,8 @@ func (c Console) Outputs(outputs []state.Output, showSecrets bool) {
 		text := string(v.JSON())
 		if outputs[i].Value.HasUnknown() {
 			text = "(not known: the last deploy did not get that far)"
+		} else if outputs[i].Stale {
+			text += " (from an earlier deploy: the last did not get that far)"
 		}
 		fmt.Fprintf(table, "%s\t= %s\n", printable(outputs[i].Name), printable(text))
 	}

@@ -94,6 +94,8 @@ type Call struct {
 	// Quotes holds what went into the request apart from Body. The secrets of
 	// both are removed from errors and from the log.
 	Quotes value.Value
+	// RequestID, if not nil, is given the cloud's id for a request that succeeds.
+	RequestID *string
 }
 
 // Whole is the Call.Reply of a service that does not wrap its objects.
@@ -163,6 +165,9 @@ func (s *Service) send(ctx context.Context, call Call) (reply value.Value, err e
 			return err
 		}
 		defer func() { _ = response.Body.Close() }()
+		if call.RequestID != nil {
+			*call.RequestID = requestID(response.Header)
+		}
 		if call.Reply == "" {
 			return nil
 		}

@@ -1,64 +1,34 @@
 package rest
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/secret"
 )
 
 // scrub masks the call's secrets in text from the cloud, which quotes the
 // values that it refuses.
 func (c Call) scrub(text string) string {
-	secrets := appendSecrets(appendSecrets(nil, c.Body), c.Quotes)
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	pairs := make([]string, 0, 2*len(secrets))
-	for _, secret := range secrets {
-		pairs = append(pairs, secret, value.Mask)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
-}
-
-func appendSecrets(secrets []string, v value.Value) []string {
-	switch {
-	case !v.HasSecret():
-	case v.Kind() == value.StringKind:
+	var secrets secret.Set
+	secrets.Add(c.Body, c.Quotes)
+	for v := range value.List(c.Body, c.Quotes).Walk() {
 		for _, span := range v.Spans() {
 			if span.Secret {
-				secrets = appendSpellings(secrets, span.Text)
-			}
-		}
-	case v.Kind() == value.NumberKind:
-		secrets = append(secrets, string(v.JSON()))
-	default:
-		for _, item := range v.Items() {
-			secrets = appendSecrets(secrets, item)
-		}
-		if v.IsSecret() {
-			for _, key := range v.Keys() {
-				secrets = appendSpellings(secrets, key)
+				// However a service escapes a secret, the pieces between the escapes stay as they were.
+				secrets.Add(value.Strings(strings.FieldsFunc(span.Text, isEscaped)).Secret())
 			}
 		}
 	}
-	return secrets
+	return secrets.Scrub(text)
 }
 
-// appendSpellings adds a secret as it may be quoted: whole, in a URL, or with
-// escapes, which leave the pieces between them as they were.
-func appendSpellings(secrets []string, secret string) []string {
-	if secret == "" {
-		return secrets
-	}
-	pieces := strings.FieldsFunc(secret, func(r rune) bool {
-		return r < ' ' || r > unicode.MaxASCII || strings.ContainsRune(`'"\<>&`, r)
-	})
-	return append(append(secrets, secret, url.QueryEscape(secret), url.PathEscape(secret)), pieces...)
+func isEscaped(r rune) bool {
+	return r < ' ' || r > unicode.MaxASCII || strings.ContainsRune(`'"\<>&`, r)
 }
 
 // record writes an attempt to the debug log. Headers and replies are left out:

@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/survey"
+)
+
+// findUsers returns, for each delete, the operations on the stack's own objects
+// that the cloud says are in its way. A destroy need not ask, since all of them go.
+func (p *planner) findUsers(removals []*Operation) map[*Operation][]*Operation {
+	if p.Graph == nil || len(removals) == 0 {
+		return nil
+	}
+	found := make([][]driver.User, len(removals))
+	survey.Each(len(removals), func(i int) {
+		if op := removals[i]; op.Action == Delete && op.Object.InCloud() && op.Seen.Status != driver.Gone {
+			d, _ := p.cloud.Driver(p.ctx, op.Type) // the refresh has used it
+			if host, ok := d.(driver.Host); ok {
+				found[i] = host.Users(p.ctx, op.Object.Ref())
+			}
+		}
+	})
+	byID := map[string]*Operation{}
+	for _, e := range p.entries {
+		if e.Object.ID != "" {
+			byID[e.Object.ID] = p.ofToken[e.Object.Token()]
+		}
+	}
+	users := map[*Operation][]*Operation{}
+	for i, op := range removals {
+		for _, user := range found[i] {
+			if own := cmp.Or(byID[user.ID], byID[user.Owner]); own != nil {
+				users[op] = append(users[op], own)
+			}
+		}
+	}
+	return users
+}
+
+// leaves reports whether op's changes may take its resource off the object that
+// removal deletes: they are to a property that names it, or that makes claims.
+func (op *Operation) leaves(removal *Operation) bool {
+	return slices.ContainsFunc(op.Changes, func(change Change) bool {
+		startsThere := func(path string) bool { return head(path) == change.Property }
+		return mentions(change.Old, removal.Object.ID) || slices.ContainsFunc(op.Node.Type.Claims, func(claim schema.Claim) bool {
+			return startsThere(claim.Each) || claim.Each == "" && slices.ContainsFunc(claim.Paths, startsThere)
+		})
+	})
+}
+
+// refuseInUse reports each delete that one of the stack's own objects would block.
+func (p *planner) refuseInUse(removals []*Operation, users map[*Operation][]*Operation, early map[*Operation]bool) {
+	for _, op := range removals {
+		var blockers []string
+		hint := "keep it, or move what uses it elsewhere first"
+		for _, user := range users[op] {
+			// Nothing can move to a successor that comes only after this has gone.
+			if user.Action == Delete || user.Updates != nil && user.leaves(op) && (!early[op] || op.PartOf == nil) {
+				continue
+			}
+			if blockers = append(blockers, user.Address.String()); user.Node != nil {
+				outermost := user.Node
+				for outermost.Parent != nil && !outermost.Parent.Address.Contains(op.Address) {
+					outermost = outermost.Parent
+				}
+				hint = "undo the change, or replace what uses it too, as with --replace " + outermost.Address.String()
+			}
+		}
+		if blockers == nil {
+			continue
+		}
+		at, fate := source.Range{}, "deleted"
+		if op.PartOf != nil {
+			at, fate = op.PartOf.Node.Range, "replaced"
+		}
+		p.errorf(diag.InUse, at, "%s cannot be %s while it is used by %s", op.Address, fate, listSome(blockers)).hint("%s", hint)
+	}
+}
