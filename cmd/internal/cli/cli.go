@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -55,6 +56,8 @@ type command struct {
 	example  string
 	// define declares the flags, and returns what runs once they are parsed.
 	define func(*pflag.FlagSet) action
+	// subcommands stand in for define. The name of each is two words.
+	subcommands []command
 }
 
 type action func(app *app, operands []string) error
@@ -73,7 +76,7 @@ func (a *app) getenv(name string) string {
 func commands() []command {
 	return []command{
 		validateCommand, fmtCommand, explainCommand, renderCommand, portCommand,
-		planCommand, deployCommand, statusCommand, outputCommand, destroyCommand,
+		planCommand, deployCommand, statusCommand, outputCommand, destroyCommand, stateCommand,
 		simCommand, versionCommand,
 	}
 }
@@ -81,6 +84,8 @@ func commands() []command {
 // Run carries out a command line and returns the exit status.
 func Run(p Process) int {
 	a := &app{Process: p}
+	// A Ctrl-C between a deploy and its rollback must reach the rollback.
+	a.CatchInterrupts = sync.OnceValue(p.CatchInterrupts)
 	a.out, a.err = show.NewConsole(p.Stdout, a.getenv), show.NewConsole(p.Stderr, a.getenv)
 	results := &checkedWriter{Writer: p.Stdout}
 	a.out.Writer = results
@@ -127,12 +132,15 @@ func (a *app) dispatch(args []string) (string, error) {
 			printOverview(a.out)
 			return "", nil
 		}
-		name, args = args[0], []string{"--help"}
+		name, args = args[0], append(args[1:], "--help")
 	case "--version":
 		name = versionCommand.name
 	}
 	all := commands()
 	if i := slices.IndexFunc(all, func(c command) bool { return c.name == name }); i >= 0 {
+		if all[i].subcommands != nil {
+			return all[i].dispatch(a, args)
+		}
 		return name, all[i].run(a, args)
 	}
 	if strings.HasPrefix(name, "-") {
@@ -143,6 +151,26 @@ func (a *app) dispatch(args []string) (string, error) {
 		names[i] = c.name
 	}
 	return "", usagef("there is no command %q; %s", name, diag.Suggest(name, names, "commands"))
+}
+
+// dispatch runs the subcommand that args name, and returns its name.
+func (c command) dispatch(a *app, args []string) (string, error) {
+	if len(args) == 0 {
+		c.printSubcommands(a.err)
+		return c.name, wrongUsage
+	}
+	var names []string
+	for _, sub := range c.subcommands {
+		if sub.name == c.name+" "+args[0] {
+			return sub.name, sub.run(a, args[1:])
+		}
+		names = append(names, strings.TrimPrefix(sub.name, c.name+" "))
+	}
+	if args[0] == "--help" || args[0] == "-h" {
+		c.printSubcommands(a.out)
+		return c.name, nil
+	}
+	return c.name, usagef("%s has no command %q; %s", c.name, args[0], diag.Suggest(args[0], names, "commands"))
 }
 
 func (c command) run(a *app, args []string) error {

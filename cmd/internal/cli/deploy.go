@@ -28,10 +28,11 @@ var deployCommand = command{
 		var run runFlags
 		f.define(flags)
 		run.define(flags)
+		rollback := flags.Bool("rollback", false, "if the deploy fails, remove what it created and undo what can be undone")
 		showSecrets := defineShowSecrets(flags)
 		return func(a *app, operands []string) error {
 			return a.planDeploy(f, operands[0], true, func(s session) error {
-				if err := a.carryOut(s, run); err != nil {
+				if err := a.deploy(s, run, *rollback); err != nil {
 					return err
 				}
 				if !run.json {
@@ -85,7 +86,11 @@ var destroyCommand = command{
 }
 
 // runFlags are those of the commands that change a cloud.
-type runFlags struct{ yes, json bool }
+type runFlags struct {
+	yes, json bool
+	// afterFailure says what follows a failure, if that is not the next run.
+	afterFailure string
+}
 
 func (f *runFlags) define(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask before deleting, replacing or restarting")
@@ -100,7 +105,7 @@ func (a *app) carryOut(s session, f runFlags) error {
 	}
 	a.err.Printf("%s\n", show.PlanSummary(s.plan, nil))
 	if s.plan.Destructive() && !f.yes {
-		if err := a.confirm(); err != nil {
+		if err := a.confirm("this deletes or restarts something"); err != nil {
 			return err
 		}
 	}
@@ -114,9 +119,13 @@ func (a *app) carryOut(s session, f runFlags) error {
 	if err != nil {
 		a.err.Printf("\n")
 		a.err.Error(err)
-		a.err.Printf("%d done, %d failed, %d left, in %s. What was done is recorded, and the next run carries on from it.\n",
-			ended[apply.Done], ended[apply.Failed], ended[apply.Skipped], show.Duration(time.Since(start)))
-		return failed
+		next := "What was done is recorded, and the next run carries on from it."
+		if f.afterFailure != "" && !errors.Is(err, apply.ErrStopped) && s.stack.Err() == nil {
+			next = f.afterFailure
+		}
+		a.err.Printf("%d done, %d failed, %d left, in %s. %s\n",
+			ended[apply.Done], ended[apply.Failed], ended[apply.Skipped], show.Duration(time.Since(start)), next)
+		return errors.Join(failed, err)
 	}
 	if ended[apply.Done] > 0 {
 		a.err.Printf("Done in %s.\n", show.Duration(time.Since(start)))
@@ -124,9 +133,9 @@ func (a *app) carryOut(s session, f runFlags) error {
 	return nil
 }
 
-func (a *app) confirm() error {
+func (a *app) confirm(what string) error {
 	if file, ok := a.Stdin.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-		return errors.New("this deletes or restarts something, and there is no terminal to ask on; pass --yes to go ahead")
+		return errors.New(what + ", and there is no terminal to ask on; pass --yes to go ahead")
 	}
 	a.err.Printf("Go ahead? [y/N] ")
 	answer, _ := bufio.NewReader(a.Stdin).ReadString('\n') // no answer is a no
@@ -169,5 +178,12 @@ func (a *app) apply(s session, asJSON bool) (map[apply.EventKind]int, error) {
 			a.out.JSONLine(e)
 		}
 	}})
+	select {
+	case <-stop:
+		if err != nil && !errors.Is(err, apply.ErrStopped) { // it came during the last request
+			err = errors.Join(err, apply.ErrStopped)
+		}
+	default:
+	}
 	return progress.Close(), err
 }

@@ -19,6 +19,13 @@ func printOverview(c show.Console) {
 	c.Printf("\nRun 'stackc COMMAND --help' for a command's flags and an example.\n")
 }
 
+func (c command) printSubcommands(out show.Console) {
+	out.Printf("%s\n\nUsage: stackc %s COMMAND [arguments] [flags]\n\n", c.summary, c.name)
+	for _, each := range c.subcommands {
+		out.Printf("  %-13s %s\n", each.name, each.summary)
+	}
+}
+
 func (c command) printHelp(out show.Console, flags *pflag.FlagSet) {
 	out.Printf("%s\n\nUsage: stackc %s %s\n", c.summary, c.name, c.operands)
 	if flags.HasFlags() {
