@@ -266,7 +266,7 @@ func TestSecretsStayOutOfErrorsAndTheLog(t *testing.T) {
 }
 
 func TestPathSegmentsStayText(t *testing.T) {
-	got := serve(nil, nil).url(Call{Path: []string{"a/b?c#d", ".."}})
+	got := serve(nil, nil).URL(Call{Path: []string{"a/b?c#d", ".."}})
 	if got != "http://nova.invalid/v2/a%2Fb%3Fc%23d/%2E%2E" {
 		t.Error(got)
 	}
