@@ -55,6 +55,21 @@ var shapes = map[string]func(n int) string{
 			resource names: OS::Heat::Value { type = "comma_delimited_list", value = range(%[1]d) }
 			group a: OS::Neutron::Net { @count = %[1]d, name = names.value[index] }`, n)
 	},
+	"members search a list": func(n int) string {
+		return fmt.Sprintf(`
+			let names = [for i in range(%[1]d): "name-${i}"]
+			group a: OS::Neutron::Net { @each = names, shared = contains(key, names) }`, n)
+	},
+	"a secret chooses a shared list": func(n int) string {
+		return fmt.Sprintf(`
+			let names = [for i in range(%[1]d): "name-${i}"]
+			group a: OS::Neutron::Net { @count = %[1]d, value_specs = { names = secret(index) < 0 ? [] : names } }`, n)
+	},
+	"modules share a list": func(n int) string {
+		return fmt.Sprintf(`
+			let names = [for i in range(%[1]d): "name-${i}"]
+			group a: "lib/listed.kdsl" { @count = %[1]d, names = names, position = index }`, n/2)
+	},
 	"subnets and ports": func(n int) string {
 		return fmt.Sprintf(`
 			group subnets: OS::Neutron::Subnet { @count = %[1]d, network = "n", cidr = cidr_subnet("10.0.0.0/8", 16, index) }
@@ -100,6 +115,15 @@ func TestWorkGrowsWithTheTemplate(t *testing.T) {
 
 func TestEndlessWorkIsRefused(t *testing.T) {
 	_, diags := compile("let r = range(1000)\noutput a { value = [for a in r: [for b in r: [for c in r if a + b + c < 0: 0]]] }", compiler.Options{})
+	if len(diags) != 1 || !strings.Contains(diags[0].Message, "more work") {
+		t.Errorf("got %v", diags)
+	}
+}
+
+func TestReadingAnArgumentCountsAsWork(t *testing.T) {
+	_, diags := compile(`
+		let text = base64(to_json(range(200000)))
+		output a { value = [for i in range(10000): contains("x${i}", text)] }`, compiler.Options{})
 	if len(diags) != 1 || !strings.Contains(diags[0].Message, "more work") {
 		t.Errorf("got %v", diags)
 	}

@@ -19,6 +19,9 @@ var builtins = sync.OnceValue(func() map[string]*function.Function {
 	}
 	add("Reads an attribute of a resource, as resource.attribute does, or all of them.", "get_attr", "resource", "[attribute]", "[path...]")
 	add("Gives the id of a resource.", "get_resource", "resource")
+	add("Lists the ids of a group's members, as get_resource gives them.", "get_refs", "group")
+	add("Gives null if a path leads nowhere in a value that is known before the deploy.", "or_null", "path")
+	add("Reads a key of a map, or of each map in a list.", "pluck", "from", "key")
 	add("Reads a param, as param.name does.", "get_param", "name", "[path...]")
 	add("Gives the content of a file, whose path starts from the template's folder.", "get_file", "path")
 	add("Chooses a value, as condition ? then : else does. Without else, the property or item is left out.", "if", "condition", "then", "[else]")

@@ -46,6 +46,7 @@ const (
 	BadTemplate    Code = "bad-template"
 	BadEnvironment Code = "bad-environment"
 	NotPorted      Code = "not-ported"
+	NoEffect       Code = "no-effect"
 )
 
 // What is allowed, but seldom meant.

@@ -4,6 +4,7 @@
 package environment
 
 import (
+	"net/url"
 	"path/filepath"
 	"strings"
 
@@ -114,6 +115,16 @@ func (l *loader) addStack(section *yamldoc.Node, dir string) {
 
 // IsURL reports whether a reference names something that is not a local file.
 func IsURL(reference string) bool { return strings.Contains(reference, "://") }
+
+// LocalPath returns the file that Heat's client opens for a reference, which it takes
+// for a URL: my%20file is "my file". A URL of a server stays as it is.
+func LocalPath(reference string) string {
+	reference = strings.TrimPrefix(reference, "file://")
+	if path, err := url.PathUnescape(reference); err == nil && !IsURL(reference) {
+		return path
+	}
+	return reference
+}
 
 // Locate returns where a reference leads from base, a folder or a URL.
 func Locate(base, reference string) string {

@@ -48,13 +48,10 @@ func (e *Environment) Maps(name string) bool {
 	return slices.ContainsFunc(e.registry, func(m mapping) bool { return m.matches(name) })
 }
 
-// MayResolve reports whether a resource's type stands for target in any template,
-// however that is nested.
-func (e *Environment) MayResolve(typeName, resource, target string) bool {
-	resolves := func(names []string) bool {
-		found, _ := e.Resolve(typeName, names)
-		return found == target
-	}
+// MayResolve reports whether what a resource's type stands for passes a test in any
+// template, however that is nested.
+func (e *Environment) MayResolve(typeName, resource string, test func(target string, isTemplate bool) bool) bool {
+	resolves := func(names []string) bool { return test(e.Resolve(typeName, names)) }
 	return resolves([]string{resource}) || e != nil && slices.ContainsFunc(e.registry, func(m mapping) bool {
 		return len(m.scope) > 1 && m.scope[len(m.scope)-1] == resource && resolves(m.scope)
 	})
@@ -191,7 +188,7 @@ func (l *loader) addMapping(field yamldoc.Field, scope []string, base origin) {
 	}
 	added.to, _ = field.Value.Text()
 	if added.isTemplate = !strings.Contains(added.to, "::") || IsURL(added.to); added.isTemplate {
-		added.to = Locate(base.path, added.to)
+		added.to = Locate(base.path, LocalPath(added.to))
 	}
 	l.registry = append(l.registry, added)
 }

@@ -158,15 +158,3 @@ func wholeGroups(edges []graph.Edge) []graph.Edge {
 	}
 	return distinct(edges)
 }
-
-// checkFormerAddresses refuses a @was whose address is still in use, since both
-// declarations would lay claim to one object.
-func (e *evaluator) checkFormerAddresses() {
-	for _, node := range e.nodes {
-		if was := e.formerly[node.Address]; was != nil {
-			e.report(diag.Errorf(diag.Duplicate, was.Value.Range(), "@was names %s, which is still in the stack", node.Address).
-				WithRelated(node.Range, "it is declared here").
-				WithHint("deploy the rename first, then remove @was and use the name again"))
-		}
-	}
-}

@@ -10,9 +10,6 @@ import (
 	"github.com/stackc/stackc/compiler/value"
 )
 
-// bytesPerStep is how much of a value that is made or compared costs one step.
-const bytesPerStep = 256
-
 func (e *evaluator) call(f frame, call *ast.Call) value.Value {
 	if f.scope.module.IsMalformed(call) {
 		return e.undecided(value.AnyKind)
@@ -29,6 +26,15 @@ func (e *evaluator) call(f frame, call *ast.Call) value.Value {
 		return e.follow(e.eval(f, args[0]), e.argumentSteps(f, args[1:]))
 	case "get_resource":
 		return e.resourceID(e.eval(f, args[0]), call.At)
+	case "get_refs":
+		return e.memberIDs(e.eval(f, args[0]), args[0])
+	case "or_null":
+		if path, ok := ast.Unparen(args[0]).(*ast.Path); ok {
+			return e.path(f, path, true)
+		}
+		return e.fail(diag.Errorf(diag.BadDeclaration, args[0].Range(), "or_null takes a path").WithHint("write one such as base.settings.extra"))
+	case "pluck":
+		return e.pluck(e.data(f, args[0]), e.argumentSteps(f, args[1:]))
 	case "get_param":
 		paramName, _ := ast.ConstantText(args[0])
 		return e.follow(e.param(f.scope, paramName, call.At), e.argumentSteps(f, args[1:]))
@@ -75,8 +81,12 @@ func (e *evaluator) apply(f frame, callee *function.Function, call *ast.Call, ar
 			values[i] = e.rejectHandles(v, arg)
 		}
 	}
+	if callee.Name == "equals" && e.certainlyDiffer(values[0], values[1]) {
+		return value.Bool(false).SecretIf(values[0].HasSecret() || values[1].HasSecret())
+	}
 	warn := func(arg int, warnings []function.KeyWarning) { e.judgeKeys(args[arg], values[arg], warnings) }
-	result, err := callee.Apply(function.Call{Args: values, At: call.At, WarnOfKeys: warn})
+	indexed := len(e.searched)
+	result, err := callee.Apply(function.Call{Args: values, At: call.At, WarnOfKeys: warn, Searched: e.searched})
 	if err != nil {
 		d := diag.Errorf(diag.BadArgument, call.At, "%s: %v", callee.Name, err)
 		if failure, ok := errors.AsType[*function.Error](err); ok && failure.Arg >= 0 && failure.Arg < len(args) {
@@ -87,6 +97,7 @@ func (e *evaluator) apply(f frame, callee *function.Function, call *ast.Call, ar
 		}
 		return e.fail(d)
 	}
-	e.spend(result.Size()/bytesPerStep+result.Len(), call)
+	// A look-up that has had to make an index has read its arguments after all.
+	e.spend(max(cost(result), readingCost(values, callee.LooksUp && len(e.searched) == indexed)), call)
 	return result
 }

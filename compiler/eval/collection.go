@@ -59,13 +59,13 @@ func (c *collector) result() value.Value {
 		return value.Unknown(c.kind, "").SecretIf(c.secret)
 	}
 	if c.kind == value.ListKind {
-		return value.List(c.items...).SecretIf(c.secret)
+		return c.secretIf(value.List(c.items...), c.secret)
 	}
 	entries := make([]value.Entry, len(c.items))
 	for i, item := range c.items {
 		entries[i] = value.Entry{Key: c.order[i], Value: item}
 	}
-	return value.Map(entries...).SecretIf(c.secret)
+	return c.secretIf(value.Map(entries...), c.secret)
 }
 
 func (e *evaluator) list(f frame, list *ast.List) value.Value {

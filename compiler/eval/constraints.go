@@ -56,6 +56,7 @@ func (e *evaluator) constrain(s *scope, decl *ast.Param, v value.Value, from sou
 		if e.kind == genericPass && rule.Exists != "" {
 			continue
 		}
+		e.steps += v.Len()
 		if want := rule.Check(v); want != "" {
 			result = e.fail(violation(decl, c, v, from).WithHint("it must be %s", want))
 		}

@@ -60,6 +60,9 @@ type Options struct {
 	Params map[string]environment.Given
 	// StackName is unknown if it is empty.
 	StackName string
+	// Ported lets KDSL that was ported keep a setting that is known too late, as a
+	// Heat template may, so that the two can be compared.
+	Ported bool
 	// Prior gives the members that a group had. It may be nil.
 	Prior func(graph.Address) graph.Membership
 }
@@ -118,7 +121,7 @@ func (p *Program) Expand(options Options) (*graph.Graph, diag.List) {
 
 	// A generic pass may meet more templates, which join the list.
 	for i := 0; i < len(templates.all) && !first.exhausted; i++ {
-		generic := newEvaluator(&stack{Program: p, Options: Options{Mode: options.Mode}, templates: templates}, genericPass)
+		generic := newEvaluator(&stack{Program: p, Options: Options{Mode: options.Mode, Ported: options.Ported}, templates: templates}, genericPass)
 		generic.reporter = first.reporter
 		generic.checkTemplate(templates.all[i])
 		generic.inspect(inspected)

@@ -32,6 +32,11 @@ type evaluator struct {
 	hidden map[value.Value][]graph.Edge
 	// configs holds, by its sameness, each id of a config that has been read.
 	configs map[string]*instance
+	// worked holds what has been made of large values, and searched the indexes of lists.
+	worked   map[work]value.Value
+	searched map[value.Value]map[string]bool
+	// promised holds the labels of the unknowns that will be neither "" nor null.
+	promised map[string]bool
 	// active are the cells being computed, outermost first.
 	active []*cell
 	// trace is of the expression being evaluated.
@@ -48,6 +53,9 @@ func newEvaluator(s *stack, kind passKind) *evaluator {
 		stack: s, reporter: newReporter(), kind: kind,
 		identity: graph.Stack{Name: s.StackName},
 		cells:    map[cellKey]*cell{},
+		worked:   map[work]value.Value{},
+		searched: map[value.Value]map[string]bool{},
+		promised: map[string]bool{},
 		hidden:   map[value.Value][]graph.Edge{},
 		configs:  map[string]*instance{},
 	}
@@ -59,6 +67,8 @@ type trace struct {
 	// open is set if an unknown came from a missing param or from what the checker
 	// has refused, and so might be known under other circumstances.
 	open bool
+	// argument is the property of a module call through which an unknown came in.
+	argument source.Range
 	// failure is the first error outside the branches that are in doubt.
 	failure *diag.Diagnostic
 }
@@ -124,6 +134,9 @@ func (e *evaluator) once(key cellKey, name string, use source.Range, compute fun
 	}
 	e.trace.edges = append(e.trace.edges, c.trace.edges...)
 	e.trace.open = e.trace.open || c.trace.open
+	if c.trace.argument.IsValid() && c.value.HasUnknown() {
+		e.trace.argument = c.trace.argument
+	}
 	if c.trace.failure != nil {
 		e.report(c.trace.failure)
 	}

@@ -40,19 +40,23 @@ func (e *evaluator) expand(s *scope, decl *ast.Resource) *block {
 	if attr := decl.Body.Setting("condition"); attr != nil {
 		on, known := e.early(attr.Value, settingName("condition", attr.At), func() value.Value { return e.condition(frame{scope: s}, attr.Value) })
 		if b.maybeOff, b.dead = !known, known && !on.Bool(); b.dead && e.kind != genericPass {
+			e.unsettle(b)
 			return b
 		}
 	}
 	e.within(b, func() {
 		e.resolveTarget(b)
 		node := &graph.Node{Address: s.address().Child(decl.Name.Text), Parent: s.node()}
-		node.Settings.Was = e.formerAddresses(b)
+		node.Settings.Was = e.formerAddresses(b, node.Address)
 		if decl.Kind == ast.Group {
 			e.expandGroup(b, node)
 		} else {
 			b.handle = e.addInstance(b, node).handle
 		}
 	})
+	if b.isUncertain() || decl.Kind != ast.Group && b.target.Module == nil {
+		e.unsettle(b)
+	}
 	return b
 }
 
@@ -83,10 +87,27 @@ func (e *evaluator) early(at ast.Expr, what string, compute func() value.Value) 
 		e.report(diag.Errorf(diag.SecretMisuse, at.Range(), "%s depends on a secret, which the plan would give away", what).
 			WithHint(publicHint).WithHeatHint("compute it from parameters that are not hidden"))
 	case unknown && !trace.open && trace.failure == nil:
-		e.report(diag.Errorf(diag.KnownTooLate, at.Range(), "%s must be known before the deploy, but depends on what the cloud will say", what).
-			WithHint("compute it from params alone"))
+		e.reportLate(at.Range(), what, trace.argument)
 	}
 	return v, !unknown && !secret
+}
+
+// TooLate ends the message about a setting that depends on the cloud.
+const TooLate = " must be known before the deploy, but depends on what the cloud will say"
+
+// reportLate reports a setting that Heat, which reads each nested template only
+// when it comes to create it, would have evaluated.
+func (e *evaluator) reportLate(at source.Range, what string, argument source.Range) {
+	d := diag.Errorf(diag.KnownTooLate, at, "%s", what+TooLate).WithHint("compute it from params alone")
+	if argument.IsValid() {
+		d.WithRelated(argument, "the value is given here").WithHint("decide by a param of its own, and give that a value that is known")
+	}
+	if diag.InHeat(at) || e.Ported {
+		d.Code = diag.NotDeployable
+		e.refuseDeploy(d)
+	} else {
+		e.report(d)
+	}
 }
 
 func (e *evaluator) resolveTarget(b *block) {
@@ -182,42 +203,4 @@ func (e *evaluator) hasRoomFor(more int64, at ast.Node) bool {
 			WithHint("lower the count, or split the stack"))
 	}
 	return !e.exhausted
-}
-
-// formerAddresses returns where b may have been: under its @was, or under a
-// former address of the module that it is in, or both.
-func (e *evaluator) formerAddresses(b *block) []graph.Address {
-	var former, formerScopes []graph.Address
-	if owner := b.scope.owner; owner != nil {
-		formerScopes = owner.node.Settings.Was
-	}
-	for _, scope := range formerScopes {
-		former = append(former, scope.Child(b.decl.Name.Text))
-	}
-	attr := b.decl.Body.Setting("was")
-	if attr == nil {
-		return former
-	}
-	was, known := e.earlySetting(frame{scope: b.scope}, attr.Value, "@was", value.StringKind)
-	if !known {
-		return former
-	}
-	own, err := b.scope.address().Parse(was.Text())
-	if err != nil {
-		e.report(diag.Errorf(diag.BadValue, attr.Value.Range(), "%v", err).WithHint("give the old name"))
-		return former
-	}
-	if other := e.formerly[own]; other != nil {
-		e.report(diag.Errorf(diag.Duplicate, attr.Value.Range(), "two things cannot both have been %s", own).
-			WithRelated(other.Value.Range(), "the other is here").WithHint("remove one @was"))
-	}
-	if e.formerly == nil {
-		e.formerly = map[graph.Address]*ast.Attribute{}
-	}
-	e.formerly[own] = attr
-	former = append(former, own)
-	for _, scope := range formerScopes {
-		former = append(former, own.Moved(b.scope.address(), scope))
-	}
-	return former
 }

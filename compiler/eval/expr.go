@@ -57,7 +57,7 @@ func (e *evaluator) dispatch(f frame, expr ast.Expr) value.Value {
 	case *ast.Ident:
 		return e.ident(f, expr)
 	case *ast.Path:
-		return e.path(f, expr)
+		return e.path(f, expr, false)
 	case *ast.String:
 		return e.bounded(e.text(f, expr), expr)
 	case *ast.List:
@@ -198,7 +198,7 @@ func (e *evaluator) conditional(f frame, condition, then, otherwise ast.Expr) va
 			then, otherwise = otherwise, then
 		}
 		e.skip(func() { e.eval(f, otherwise) })
-		return e.eval(f, then).SecretIf(choice.IsSecret())
+		return e.secretIf(e.eval(f, then), choice.IsSecret())
 	}
 	var a, b value.Value
 	e.perhaps(func() { a, b = e.eval(f, then), e.eval(f, otherwise) })

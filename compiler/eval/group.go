@@ -39,6 +39,7 @@ func (e *evaluator) expandGroup(b *block, node *graph.Node) {
 	entries := make([]value.Entry, len(keys))
 	for i, key := range keys {
 		member := &graph.Node{Address: node.Address.Member(key), Parent: node, Key: key}
+		member.Settings.Was = slices.Clone(e.movedIn[member.Address])
 		for _, former := range node.Settings.Was {
 			member.Settings.Was = append(member.Settings.Was, former.Member(key))
 		}
@@ -204,6 +205,9 @@ func (e *evaluator) wholeNumberSetting(f frame, decl *ast.Resource, name string,
 		if quotient, ok := ast.Unparen(attr.Value).(*ast.Binary); ok && quotient.Op == ast.Divide {
 			hint = "to round a division down, use //"
 		}
+		// Heat's count may show a hidden number, but other text stays hidden.
+		call, isCall := attr.Value.(*ast.Call)
+		v = v.SecretIf(err != nil && isCall && call.Name.Text == "public")
 		e.report(diag.Errorf(diag.BadValue, attr.Value.Range(), "%s must be a whole number, %d or more, not %s", settingName(name, attr.At), least, v).
 			WithHint("%s", hint))
 		return 0, false

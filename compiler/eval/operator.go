@@ -67,6 +67,9 @@ func (e *evaluator) logical(f frame, decisive bool, operands ...ast.Expr) value.
 }
 
 func (e *evaluator) equality(op ast.Operator, left, right value.Value) value.Value {
+	if e.certainlyDiffer(left, right) {
+		return value.Bool(op == ast.NotEqual)
+	}
 	// A resource whose condition is unknown may yet turn out to be null.
 	if left.HasUnknown() || right.HasUnknown() || e.trace.open && (left.HasHandle() || right.HasHandle()) {
 		return value.Unknown(value.BoolKind, "")

@@ -17,10 +17,10 @@ import (
 
 // hide returns v, the value of a property or a param, with the secrets that the
 // target makes of it.
-func (t Target) hide(name string, v value.Value) value.Value {
+func (e *evaluator) hide(t Target, name string, v value.Value) value.Value {
 	if t.Module != nil {
 		decl := t.Module.Params.Get(name)
-		return v.SecretIf(decl != nil && check.Flag(decl, "hidden"))
+		return e.secretIf(v, decl != nil && check.Flag(decl, "hidden"))
 	}
 	_, property := t.Type.Properties.Find(name)
 	return property.Hide(v)
@@ -47,6 +47,9 @@ func (e *evaluator) param(s *scope, name string, use source.Range) value.Value {
 			e.reportMissing(s, decl)
 			given.Value = e.undecided(t.Kind())
 		}
+		if e.trace.argument = (source.Range{}); s.owner != nil && given.Value.HasUnknown() {
+			e.trace.argument = given.Range
+		}
 		v := e.constrain(s, decl, e.convert(decl, given), given.Range)
 		// A generic pass has checked the default, and must not rely on it.
 		if e.kind == genericPass {
@@ -71,8 +74,10 @@ func (e *evaluator) supplied(s *scope, decl *ast.Param, use source.Range) (envir
 		if arguments.IsUnknown() {
 			return environment.Given{Value: arguments}, true
 		}
-		if v, ok := arguments.Lookup(name); ok {
-			return argument(s.owner.block.decl, decl, v), true
+		// Heat leaves out what is null among the properties of a group's member.
+		leavesOutNull := s.owner.block.decl.Kind == ast.Group && (!isRequired(decl) || !e.Environment.Defaults[name].Value.IsNull())
+		if v, ok := arguments.Lookup(name); ok && (!v.IsNull() || !leavesOutNull) {
+			return e.argument(s.owner.block.decl, decl, v), true
 		}
 		sources = sources[len(sources)-1:]
 	}
@@ -88,9 +93,15 @@ func (e *evaluator) supplied(s *scope, decl *ast.Param, use source.Range) (envir
 }
 
 // argument returns v as the module call gives it to decl.
-func argument(call *ast.Resource, decl *ast.Param, v value.Value) environment.Given {
-	if t, _ := typeOf(decl); v.IsNull() {
+func (e *evaluator) argument(call *ast.Resource, decl *ast.Param, v value.Value) environment.Given {
+	switch t, _ := typeOf(decl); {
+	case v.IsNull():
 		v = t.Empty()
+	case t == param.List && v.Len() > 0 && v.Kind() == value.ListKind:
+		if diag.InHeat(decl.At) {
+			v = e.shared(work{"members", v}, func() value.Value { return param.SpellMaps(v) })
+		}
+		v = e.shared(work{"rejoin", v}, func() value.Value { return param.Rejoin(v) })
 	}
 	return environment.Given{Value: v, Range: call.Body.Attribute(decl.Name.Text).Value.Range()}
 }
@@ -138,7 +149,13 @@ func (e *evaluator) reportMissing(s *scope, decl *ast.Param) {
 
 func (e *evaluator) convert(decl *ast.Param, given environment.Given) value.Value {
 	t, _ := typeOf(decl)
-	v := given.Value.SecretIf(check.Flag(decl, "hidden"))
+	v := e.secretIf(given.Value, check.Flag(decl, "hidden"))
+	if t == param.List && v.Kind() == value.ListKind {
+		return e.shared(work{"list", v}, func() value.Value {
+			converted, _ := t.Convert(v) // any list will do
+			return converted
+		})
+	}
 	converted, err := t.Convert(v)
 	if err == nil {
 		return converted
@@ -185,7 +202,7 @@ func (e *evaluator) checkArguments(inst *instance, arguments value.Value) {
 				WithHint("%s", diag.Suggest(name, module.Params.Names, "params")))
 		case decl != nil && inst.inner == nil:
 			if _, valid := typeOf(decl); valid {
-				e.convert(decl, argument(call, decl, v))
+				e.convert(decl, e.argument(call, decl, v))
 			}
 		}
 	}

@@ -1,9 +1,8 @@
 package eval
 
 import (
-	"strings"
-
 	"strconv"
+	"strings"
 
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/check"
@@ -20,12 +19,17 @@ type step struct {
 	isName bool
 	// onMembers is set once the path is being applied to each member of a group.
 	onMembers bool
-	at        source.Range
+	// isReference is set if the id is read as get_resource reads it.
+	isReference bool
+	// lenient is set inside or_null, and of is then the last instance on the way.
+	lenient bool
+	of      *instance
+	at      source.Range
 }
 
 func (s step) text() string { return value.Str(s.key).Text() }
 
-func (e *evaluator) path(f frame, path *ast.Path) value.Value {
+func (e *evaluator) path(f frame, path *ast.Path, lenient bool) value.Value {
 	var binding check.Binding
 	if root, ok := path.Root.(*ast.Ident); ok {
 		binding = f.scope.module.Binding(root)
@@ -43,9 +47,9 @@ func (e *evaluator) path(f frame, path *ast.Path) value.Value {
 	steps := make([]step, len(written))
 	for i, s := range written {
 		if s.Index == nil {
-			steps[i] = step{key: value.String(s.Name), isName: true, at: s.At}
+			steps[i] = step{key: value.String(s.Name), isName: true, lenient: lenient, at: s.At}
 		} else {
-			steps[i] = step{key: e.key(f, s.Index), at: s.At}
+			steps[i] = step{key: e.key(f, s.Index), lenient: lenient, at: s.At}
 		}
 	}
 	return e.follow(from, steps)
@@ -80,6 +84,10 @@ func (e *evaluator) follow(v value.Value, steps []step) value.Value {
 		found = e.followHandle(v, steps)
 	case v.IsUnknown():
 		found = e.followUnknown(v, nil, steps)
+	case first.lenient && !first.key.HasUnknown() && !heatFinds(v, first.key) && e.leadsNowhere(v, first):
+		return value.Null
+	case first.lenient && v.Kind() == value.StringKind && first.key.Kind() != value.StringKind && (v.HasUnknown() || first.key.HasUnknown() || heatFinds(v, first.key)):
+		found = e.follow(character(v, first.key), steps[1:])
 	case v.Kind() != value.ListKind && v.Kind() != value.MapKind:
 		return e.cannotFollow(v.Kind(), first)
 	case first.key.HasUnknown():
@@ -88,7 +96,7 @@ func (e *evaluator) follow(v value.Value, steps []step) value.Value {
 	default:
 		found = e.follow(e.item(v, first), steps[1:])
 	}
-	return found.SecretIf(v.IsSecret() || steps[0].key.HasSecret())
+	return e.secretIf(found, v.IsSecret() || steps[0].key.HasSecret())
 }
 
 func (e *evaluator) item(v value.Value, s step) value.Value {
@@ -137,6 +145,10 @@ func (e *evaluator) followUnknown(v value.Value, attribute *schema.Attribute, st
 	for _, s := range steps {
 		_, notIndex := strconv.Atoi(s.text())
 		switch {
+		case s.lenient && kind == value.StringKind && s.key.Kind() == value.StringKind && e.leadsNowhere(value.String(""), s):
+			return value.Null
+		case s.lenient && kind == value.StringKind:
+			return value.Unknown(value.AnyKind, "").SecretIf(secret)
 		case kind == value.ListKind && notIndex != nil && !s.key.HasUnknown(),
 			kind != value.ListKind && kind != value.MapKind && kind != value.AnyKind:
 			return e.cannotFollow(kind, s)

@@ -39,7 +39,7 @@ func (e *evaluator) properties(inst *instance) value.Value {
 		case f.member != nil:
 			v = e.withIndex(inst, attr, v)
 		}
-		entries = append(entries, value.Entry{Key: attr.Name.Text, Value: inst.block.target.hide(attr.Name.Text, v)})
+		entries = append(entries, value.Entry{Key: attr.Name.Text, Value: e.hide(inst.block.target, attr.Name.Text, v)})
 	}
 	return value.Map(entries...)
 }
@@ -62,9 +62,9 @@ func (e *evaluator) withIndex(member *instance, attr *ast.Attribute, v value.Val
 	if e.kind != laterPass && b.plain[attr] {
 		return v
 	}
-	span, found := findText(v, placeholder)
+	holder := e.holderOf(v, placeholder)
 	switch {
-	case !found:
+	case holder.IsNull():
 		if e.kind != laterPass && b.scope.module.IsInvariant(attr.Value) {
 			b.plain[attr] = true
 		}
@@ -72,47 +72,18 @@ func (e *evaluator) withIndex(member *instance, attr *ast.Attribute, v value.Val
 	case b.indexVar == "":
 		d := diag.Errorf(diag.LeftoverIndex, attr.Value.Range(), "%s has a %s that nothing replaces", attr.Name.Text, placeholder).
 			WithHint(`write ${index} in its place or, if it comes from a param or a file, add @index_var = "%s"`, placeholder)
-		if origin := span.Origin.Range; origin != d.Range {
+		reader := spanReader(slices.Clone(holder.Spans()))
+		reader.take(strings.Index(knownText(holder), placeholder))
+		if origin := reader[0].Origin.Range; origin != d.Range {
 			d.WithRelated(origin, "the text is from here")
 		}
 		e.report(d)
 		return v
 	case b.standIn:
 		e.trace.open = true
-		return replaceText(v, placeholder, value.Span{Unknown: true})
+		return e.replaceText(v, placeholder, value.Span{Unknown: true})
 	}
-	return replaceText(v, placeholder, value.Span{Text: member.node.Key})
-}
-
-func findText(v value.Value, text string) (value.Span, bool) {
-	for _, span := range v.Spans() {
-		if !span.Unknown && strings.Contains(span.Text, text) {
-			return span, true
-		}
-	}
-	for _, item := range v.Items() {
-		if span, found := findText(item, text); found {
-			return span, true
-		}
-	}
-	return value.Span{}, false
-}
-
-func replaceText(v value.Value, old string, replacement value.Span) value.Value {
-	if v.Kind() != value.StringKind {
-		return v.MapItems(func(item value.Value) value.Value { return replaceText(item, old, replacement) })
-	}
-	var spans []value.Span
-	for _, span := range v.Spans() {
-		for i := strings.Index(span.Text, old); i >= 0 && !span.Unknown; i = strings.Index(span.Text, old) {
-			before, rest := span.Cut(i)
-			replacement.Secret, replacement.Origin = span.Secret, rest.Origin
-			spans = append(spans, before, replacement)
-			_, span = rest.Cut(len(old))
-		}
-		spans = append(spans, span)
-	}
-	return value.Spans(spans...)
+	return e.replaceText(v, placeholder, value.Span{Text: member.node.Key})
 }
 
 // conform holds an instance's properties against its schema, and returns its inputs.
@@ -123,6 +94,11 @@ func (e *evaluator) conform(inst *instance, written value.Value) value.Value {
 		conform = node.Type.ConformFilters
 	}
 	result := conform(written)
+	for name, v := range written.All() {
+		if property := node.Type.Properties[name]; property != nil && property.Items != nil {
+			e.steps += v.Len()
+		}
+	}
 	// An object that is only read needs none of the properties that would make it.
 	onlyRead := decl.Body.Setting("external_id") != nil && (node.Settings.ExternalID != "" || e.kind == genericPass)
 	for _, problem := range result.Problems {

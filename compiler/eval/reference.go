@@ -41,7 +41,7 @@ func (e *evaluator) followHandle(handle value.Value, steps []step) value.Value {
 		return e.pickMember(group, steps)
 	}
 	inst := e.referents[handle.HandleID()].instance
-	switch {
+	switch steps = lenientlyIn(inst, steps); {
 	case steps[0].key.HasUnknown():
 		e.mayRead(handle, steps[0].at)
 		return value.Unknown(value.AnyKind, "")
@@ -59,14 +59,18 @@ func (e *evaluator) readMembers(group *block, steps []step) value.Value {
 	for i := range steps {
 		steps[i].onMembers = true
 	}
+	return e.eachMember(group, steps[0].at, func(member value.Value) value.Value { return e.follow(member, steps) })
+}
+
+func (e *evaluator) eachMember(group *block, at source.Range, read func(member value.Value) value.Value) value.Value {
 	items := make([]value.Value, len(group.members))
 	e.withoutEdges(func() {
 		for i, member := range group.members {
-			items[i] = e.follow(member.handle, steps)
+			items[i] = read(member.handle)
 		}
 	})
 	e.steps += len(items)
-	e.waitFor(group.node, steps[0].at)
+	e.waitFor(group.node, at)
 	if group.standIn {
 		return e.undecided(value.ListKind)
 	}
@@ -116,6 +120,13 @@ func (e *evaluator) readResource(inst *instance, steps []step) value.Value {
 	default:
 		inst.noteRead(name)
 	}
+	if name == schema.ID || attribute.NeverEmpty {
+		e.promise(inst.label(name))
+	}
+	if t.Role == schema.CheckedOnly && attribute.Type == schema.String && len(steps) > 1 && steps[1].lenient {
+		// Heat declares some lists and maps as strings, and no driver vouches for these.
+		attribute = &schema.Attribute{Secret: attribute.Secret}
+	}
 	unknown := value.Unknown(attribute.Type.Kind(), inst.label(name)).SecretIf(attribute.Secret)
 	return e.followUnknown(unknown, attribute, steps[1:])
 }
@@ -155,7 +166,7 @@ func (e *evaluator) constant(inst *instance, use source.Range) (v value.Value) {
 func (e *evaluator) readModule(inst *instance, steps []step) value.Value {
 	module, name, at := inst.block.target.Module, steps[0].text(), steps[0].at
 	output := module.Outputs.Get(name)
-	if output == nil && name == schema.ID {
+	if name == schema.ID && (output == nil || steps[0].isReference) {
 		output = module.Outputs.Get(idOutput)
 	}
 	var inside *ast.Resource
@@ -257,6 +268,7 @@ func (e *evaluator) stackAttribute(s *scope, name string) value.Value {
 // derivedID returns the id of the stack, or of something in it that has no object
 // in the cloud.
 func (e *evaluator) derivedID(of graph.Address, label string) value.Value {
+	e.promise(label)
 	id := e.identity.ID
 	if id != "" && !of.IsRoot() {
 		id = uuid.NewSHA1(uuid.Nil, []byte(id+of.String())).String()

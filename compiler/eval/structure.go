@@ -19,8 +19,9 @@ type stack struct {
 	// referents are what handles stand for, by handle id.
 	referents    []referent
 	requirements []graph.Requirement
-	// formerly maps each address named by a @was to that setting.
-	formerly map[graph.Address]*ast.Attribute
+	renames
+	// nowhere holds the lenient steps that the first pass found to lead nowhere.
+	nowhere map[stepKey]bool
 }
 
 // referent is a whole group if instance is nil.

@@ -15,18 +15,30 @@ import (
 
 // resourceID is get_resource. As in Heat, it gives a group and a placeholder an id
 // of their own, where the attribute id is the list of the members' ids, or null.
+// It also passes over a module's output named id.
 func (e *evaluator) resourceID(v value.Value, at source.Range) value.Value {
 	if group := e.groupOf(v); group != nil {
 		e.waitFor(group.node, at)
 		return e.derivedID(group.node.Address, group.node.Address.String()+"."+schema.ID)
 	}
-	id := e.readAttribute(v, schema.ID, at)
+	id := e.follow(v, []step{{key: value.String(schema.ID), isName: true, isReference: true, at: at}})
 	if v.Kind() == value.HandleKind {
 		if inst := e.referents[v.HandleID()].instance; inst.node.Kind == graph.Inert && id.IsNull() {
 			return e.derivedID(inst.node.Address, inst.label(schema.ID))
 		}
 	}
 	return id
+}
+
+// memberIDs is get_refs: get_resource of each member of a group.
+func (e *evaluator) memberIDs(v value.Value, expr ast.Expr) value.Value {
+	if group := e.groupOf(v); group != nil {
+		return e.eachMember(group, expr.Range(), func(member value.Value) value.Value { return e.resourceID(member, expr.Range()) })
+	}
+	if v.IsNull() || v.Kind() == value.AnyKind {
+		return v
+	}
+	return e.fail(diag.Errorf(diag.BadArgument, expr.Range(), "get_refs takes a group").WithHint("for one resource, use get_resource"))
 }
 
 // allAttributes is get_attr with no attribute: a map of all but id and show.

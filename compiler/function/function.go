@@ -28,6 +28,9 @@ type Function struct {
 	// SeesSecrets makes Run responsible for keeping secrets secret. Otherwise
 	// any secret makes the whole result secret.
 	SeesSecrets bool
+	// LooksUp is set if Run does not go through the lists and maps that it is
+	// given, whose size then does not count as work.
+	LooksUp bool
 	// Run computes the result. Its error is an *Error, and quotes values only
 	// through value.Describe.
 	Run func(call Call) (value.Value, error)
@@ -53,6 +56,9 @@ type Call struct {
 	// WarnOfKeys, if it is set, takes all that is amiss with the keys of the map
 	// at position arg. To call it with no warnings vouches for every key.
 	WarnOfKeys func(arg int, warnings []KeyWarning)
+	// Searched, if it is set, keeps the index of the lists that were last searched
+	// in this pass. As a key, a value stands for its identity and not its content.
+	Searched map[value.Value]map[string]bool
 }
 
 // KeyWarning is about a key that does no harm, but is likely a mistake.

@@ -43,13 +43,14 @@ func (l *lowerer) condition(n *yamldoc.Node) ast.Expr {
 	return bad(n.At)
 }
 
-// revealed lets the outcome of a test be shown. In Heat a hidden parameter may
-// decide what exists, as when a password is compared with "".
-func revealed(test ast.Expr) ast.Expr {
-	if _, isConstant := test.(*ast.Literal); isConstant {
-		return test
+// revealed lets the outcome of a test, or a count, be shown. In Heat a hidden
+// parameter may decide what exists, as when a password is compared with "".
+func revealed(e ast.Expr) ast.Expr {
+	switch e.(type) {
+	case *ast.Literal, *ast.String:
+		return e
 	}
-	return call("public", test.Range(), test)
+	return call("public", e.Range(), e)
 }
 
 // logic lowers the functions that take or make a condition.

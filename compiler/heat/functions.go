@@ -7,6 +7,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/environment"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/compiler/yamldoc"
@@ -136,7 +137,7 @@ func (l *lowerer) getFile(c invocation) ast.Expr {
 	if !ok {
 		return nil
 	}
-	return c.call("template_json", c.call(c.name, text(strings.TrimPrefix(file, "file://"), c.arg.At)))
+	return c.call("template_json", c.call(c.name, text(environment.LocalPath(file), c.arg.At)))
 }
 
 func (l *lowerer) replace(c invocation, function string, template, params *yamldoc.Node) ast.Expr {

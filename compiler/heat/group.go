@@ -39,7 +39,7 @@ func (l *lowerer) group(r *ast.Resource, properties *yamldoc.Node) {
 		switch n := field.Value; {
 		case n.IsNull():
 		case field.Key == "count":
-			set("count", l.expr(n))
+			set("count", revealed(l.expr(n)))
 		case field.Key == "index_var":
 			set("index_var", l.expr(n))
 		case field.Key == "removal_policies":
@@ -133,7 +133,7 @@ func (l *lowerer) updatePolicy(r *ast.Resource, policy yamldoc.Field) {
 	}
 	for _, field := range l.shape.Fields(rolling, "rolling_update") {
 		if field.Key == "max_batch_size" {
-			r.Body.Items = append(r.Body.Items, setting("batch", field, l.expr(field.Value)))
+			r.Body.Items = append(r.Body.Items, setting("batch", field, revealed(l.expr(field.Value))))
 		} else if isTrue(field.Value.Value()) {
 			l.ignore(field).WithHint("each batch starts when the one before it is ready")
 		}
@@ -157,8 +157,8 @@ func (l *lowerer) groupAttribute(s *symbol, group *ast.Ident, keys []ast.Expr, a
 			rest = append([]ast.Expr{text(inner, first.Range())}, rest...)
 		}
 		return l.memberAttribute(s, group, memberKey(key, first.Range()), rest, at)
-	case attribute == "refs" && l.mayBePlaceholder(s):
-		return path(at, call("values", at, l.byMember(s, group, at, id)), rest...)
+	case attribute == "refs" && l.idMayDiffer(s):
+		return path(at, call("get_refs", at, group), rest...)
 	case attribute == "refs":
 		return pathInWhole(id(group), rest, at)
 	case attribute == "refs_map" && wholePath:
@@ -170,7 +170,7 @@ func (l *lowerer) groupAttribute(s *symbol, group *ast.Ident, keys []ast.Expr, a
 			WithHint("write [GROUP, attributes, ATTRIBUTE]")
 		return bad(at)
 	case attribute == "attributes":
-		return l.byMember(s, group, at, func(member ast.Expr) ast.Expr { return reachInside(member, rest, at) })
+		return l.byMember(s, group, at, func(member ast.Expr) ast.Expr { return orNull(reachInside(member, rest, at), rest) })
 	case attribute == "removed_rsrc_list":
 		return unsupported(first.Range(), "a group's removed_rsrc_list")
 	case wholePath:

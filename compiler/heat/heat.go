@@ -141,7 +141,7 @@ func (l *lowerer) errorf(at source.Range, format string, args ...any) *diag.Diag
 // ignore reports something that is sound in Heat, has no counterpart in KDSL and
 // changes nothing in what is created.
 func (l *lowerer) ignore(field yamldoc.Field) *diag.Diagnostic {
-	return l.problems.Warnf(diag.NotPorted, field.KeyAt, "%s has no effect in stackc", field.Key)
+	return l.problems.Warnf(diag.NoEffect, field.KeyAt, "%s has no effect in stackc", field.Key)
 }
 
 // unsupported stands for something that is sound in Heat but cannot be lowered.

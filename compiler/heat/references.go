@@ -130,18 +130,21 @@ func (l *lowerer) getResource(c invocation) ast.Expr {
 
 // idOf returns the id of r, which is the resource s or a member of the group s.
 func (l *lowerer) idOf(s *symbol, r ast.Expr, at source.Range) ast.Expr {
-	if l.mayBePlaceholder(s) {
+	if l.idMayDiffer(s) {
 		return call("get_resource", at, r)
 	}
 	return path(at, r, text("id", r.Range()))
 }
 
-// mayBePlaceholder reports whether s or its members may be OS::Heat::None, whose
-// id attribute is null.
-func (l *lowerer) mayBePlaceholder(s *symbol) bool {
+// idMayDiffer reports whether the attribute id of s, or of its members, may not be
+// what get_resource gives. It is null for OS::Heat::None, and a nested template may
+// have an output of that name.
+func (l *lowerer) idMayDiffer(s *symbol) bool {
 	n := l.typeNode(s)
 	written, _ := n.Text()
-	return l.isCall(n) || l.settings.MayResolve(written, s.Key, "OS::Heat::None")
+	return l.isCall(n) || NamesTemplate(written) || l.settings.MayResolve(written, s.Key, func(target string, isTemplate bool) bool {
+		return isTemplate || target == "OS::Heat::None"
+	})
 }
 
 func (l *lowerer) getAttr(c invocation) ast.Expr {
@@ -162,13 +165,21 @@ func (l *lowerer) getAttr(c invocation) ast.Expr {
 		case len(keys) == 0:
 			return c.call("get_attr", r)
 		case l.isGroup(s):
-			return l.groupAttribute(s, r, keys, c.at)
+			return orNull(l.groupAttribute(s, r, keys, c.at), keys)
 		}
-		if written, _ := l.typeNode(s).Text(); strings.HasPrefix(written, "OS::Heat::") {
-			return path(c.at, r, keys...)
+		if written, _ := l.typeNode(s).Text(); l.resolve(written, s.Key) == written && strings.HasPrefix(written, "OS::Heat::") {
+			return orNull(path(c.at, r, keys...), keys)
 		}
-		return reachInside(r, keys, c.at)
+		return orNull(reachInside(r, keys, c.at), keys)
 	})
+}
+
+// orNull lets the path that follows an attribute, the first of keys, lead nowhere.
+func orNull(read ast.Expr, keys []ast.Expr) ast.Expr {
+	if _, isPath := read.(*ast.Path); isPath && len(keys) > 1 {
+		return call("or_null", read.Range(), read)
+	}
+	return read
 }
 
 // insidePrefix starts an attribute that reaches into a group or a nested template.

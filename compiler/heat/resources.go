@@ -6,6 +6,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/environment"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/compiler/yamldoc"
 )
@@ -75,7 +76,7 @@ func (l *lowerer) resourceKeysAreSound(n *yamldoc.Node, what string, keys []stri
 		return sound
 	}
 	for _, problem := range l.problems[before:] {
-		problem.Severity, problem.Code = diag.Warning, diag.NotPorted
+		problem.Severity, problem.Code = diag.Warning, diag.NoEffect
 	}
 	return true
 }
@@ -96,6 +97,9 @@ func (l *lowerer) missingType(s *symbol, what string, reported bool) {
 func (l *lowerer) setType(r *ast.Resource, n *yamldoc.Node) {
 	written, ok := n.Text()
 	r.Type, r.IsModule = name(written, n.At), NamesTemplate(written)
+	if r.IsModule && l.resolve(written, r.Name.Text) == written {
+		r.Type.Text = environment.LocalPath(written)
+	}
 	switch isGroup := l.resolve(written, r.Name.Text) == groupType; {
 	case !ok:
 		r.ComputedType = &ast.Paren{Pos: pos(n.At), Inner: l.expr(n)}

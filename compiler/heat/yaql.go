@@ -177,7 +177,7 @@ func (q *query) postfix() term {
 				t = q.method(t.Expr, word)
 				q.require(q.accept(")"))
 			} else {
-				t = q.member(t, text(word, q.at))
+				t = term{call("pluck", q.at, t.Expr, text(word, q.at)), anyKind}
 			}
 		default:
 			return t

@@ -2,31 +2,20 @@ package port
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sort"
 	"strings"
 
 	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/compiler/yamldoc"
 )
 
-// proseWidth is the width of the comments that port writes itself.
+// proseWidth is the width of the prose that port lays out itself.
 const proseWidth = 96
-
-// slot is a place in the tree that can hold comments.
-type slot struct {
-	at     source.Range
-	trivia *ast.Trivia
-	// within is the bracket around it, or nil for a declaration.
-	within *ast.Inside
-	// decl is the declaration that it is or is in.
-	decl ast.Decl
-	// isLine is set if it has a line of its own in any layout.
-	isLine    bool
-	isSetting bool
-}
 
 // comment is a comment of the template, or prose that KDSL has no other place for.
 type comment struct {
@@ -38,11 +27,17 @@ type comment struct {
 
 // attachComments hangs each comment on the node that stood nearest to it. It goes
 // by position, after all rewriting, so that no rewrite can lose one.
-func attachComments(file *ast.File, document *yamldoc.Document) {
+func attachComments(file *ast.File, document *yamldoc.Document, notes diag.List) {
 	slots := findSlots(file)
+	var last closingComment
 	for _, c := range findComments(document) {
 		next := sort.Search(len(slots), func(i int) bool { return slots[i].at.Start >= c.at.Start })
-		if c.trails && attachTrailing(c, slots[:next]) || attachClosing(c, slots, next) {
+		if c.trails && attachTrailing(c, slots[:next]) || attachToHolder(c, slots, next) {
+			continue
+		}
+		if bracket := cmp.Or(last.continuedBy(c), closingBracket(c, slots, next)); bracket != nil {
+			bracket.Closing, bracket.Broken = append(bracket.Closing, c.text), true
+			last = closingComment{c.at, bracket, slots[next-1].decl}
 			continue
 		}
 		lines := []string{c.text}
@@ -62,6 +57,41 @@ func attachComments(file *ast.File, document *yamldoc.Document) {
 			s.trivia.BlankBefore = isBlank(s.at, -1)
 		}
 	}
+	attachNotes(file, slots, notes)
+}
+
+// attachNotes says what has not been carried over, above the line that it was part of.
+func attachNotes(file *ast.File, slots []slot, notes diag.List) {
+	lines := slices.DeleteFunc(slices.Clone(slots), func(s slot) bool { return !s.isLine })
+	said := map[string]bool{}
+	for _, note := range notes.Sorted() {
+		if said[note.Error()] {
+			continue
+		}
+		said[note.Error()] = true
+		heading := "TODO: "
+		if note.Code == diag.NoEffect {
+			heading = "Left out: "
+		}
+		line, _ := note.Range.Position()
+		text := wrap("# ", fmt.Sprintf("%s%s (line %d of the Heat template).", heading, note.Message, line))
+		next := sort.Search(len(lines), func(i int) bool { return lines[i].at.Start > note.Range.Start })
+		if s := holderOf(note.Range, lines[:next]); s != nil {
+			s.addBefore(text...)
+		} else {
+			file.Closing = append(file.Closing, text...)
+		}
+	}
+}
+
+// holderOf returns the innermost slot that a place is in, or nil.
+func holderOf(at source.Range, earlier []slot) *slot {
+	for i := len(earlier) - 1; i >= 0 && earlier[i].decl == earlier[len(earlier)-1].decl; i-- {
+		if at.Start < earlier[i].at.End {
+			return &earlier[i]
+		}
+	}
+	return nil
 }
 
 func (s slot) addBefore(lines ...string) {
@@ -100,37 +130,115 @@ func attachTrailing(c comment, earlier []slot) bool {
 	return true
 }
 
-// attachClosing keeps a comment that is indented under a declaration, but follows
-// the last thing in it, inside that declaration's braces.
-func attachClosing(c comment, slots []slot, next int) bool {
-	if next == 0 {
+// attachToHolder places a comment in a part of the template that has no slot of its
+// own: the line of a type, or the inside of a call that has become shorter.
+func attachToHolder(c comment, slots []slot, next int) bool {
+	s := holderOf(c.at, slots[:next])
+	if s == nil || s.within == nil && bodyOf(s.decl) != nil {
+		return next > 0 && attachToType(c, slots[next-1].decl)
+	}
+	if !c.trails && next < len(slots) && slots[next].at.Start < s.at.End {
 		return false
+	}
+	s.addBefore(c.text)
+	return true
+}
+
+func attachToType(c comment, decl ast.Decl) bool {
+	var at source.Range
+	switch decl := decl.(type) {
+	case *ast.Resource:
+		at = decl.Type.At
+	case *ast.Param:
+		at = decl.Type.At
+	}
+	if !c.trails || !at.IsValid() || lineOf(at) != lineOf(c.at) || bodyOf(decl).Opening != "" {
+		return false
+	}
+	bodyOf(decl).Opening = c.text
+	return true
+}
+
+// closingComment is a comment that has been put before a closing bracket.
+type closingComment struct {
+	at      source.Range
+	bracket *ast.Inside
+	decl    ast.Decl
+}
+
+// continuedBy gives the bracket if c is the next line of the same block of comments.
+func (last closingComment) continuedBy(c comment) *ast.Inside {
+	if last.bracket == nil || c.trails || lineOf(c.at) != lineOf(last.at)+1 || columnOf(c.at) != columnOf(last.at) {
+		return nil
+	}
+	if columnOf(c.at) == 1 && c.text != "#" && textColumn(c.at) <= columnOf(last.decl.Range()) {
+		return nil
+	}
+	return last.bracket
+}
+
+// closingBracket returns the list, the map or the declaration under which a comment
+// is indented, if it follows the last thing in that.
+func closingBracket(c comment, slots []slot, next int) *ast.Inside {
+	if next == 0 || next < len(slots) && len(slots[next].trivia.Before) > 0 {
+		return nil
 	}
 	decl := slots[next-1].decl
-	body := bodyOf(decl)
-	if body == nil || c.at.Start > decl.Range().End && !isIndentedUnder(c.at, decl.Range()) {
-		return false
-	}
-	if next < len(slots) {
-		// What is indented under a setting's key belongs to the properties above it.
-		s := slots[next]
-		if len(s.trivia.Before) > 0 || s.within != nil && (!s.isSetting || !isIndentedUnder(c.at, s.at)) {
-			return false
+	if !c.trails && (next == len(slots) || columnOf(c.at) > indentOf(slots[next].at)) {
+		if bracket := bracketInLineWith(c, slots[:next]); bracket != nil {
+			return bracket
 		}
 	}
-	body.Closing = append(body.Closing, c.text)
-	return true
+	body := bodyOf(decl)
+	if body == nil || c.at.Start > decl.Range().End && !isIndentedUnder(c.at, decl.Range()) {
+		return nil
+	}
+	// What is indented under a setting's key belongs to the properties above it.
+	if next < len(slots) && slots[next].within != nil && (c.trails || !slots[next].isSetting || !isIndentedUnder(c.at, slots[next].at)) {
+		return nil
+	}
+	return &body.Inside
+}
+
+// bracketInLineWith returns the list or the map whose last item is indented as c is.
+func bracketInLineWith(c comment, earlier []slot) *ast.Inside {
+	innermost := earlier[len(earlier)-1]
+	for _, s := range slices.Backward(earlier) {
+		switch {
+		case s.isLine:
+			return nil
+		case s.at.End < innermost.at.Start:
+		case s.isItem && indentOf(s.at) == columnOf(c.at) && strings.HasPrefix(strings.TrimSpace(s.at.File.LineRange(lineOf(s.at)).Text()), "- "),
+			!s.isItem && columnOf(s.at) == columnOf(c.at):
+			return s.within
+		}
+	}
+	return nil
 }
 
 // isIndentedUnder also counts the spaces after the #, for lines that were
 // commented out at the margin and directly follow the declaration.
 func isIndentedUnder(comment, decl source.Range) bool {
-	_, column := comment.Position()
-	_, declColumn := decl.Position()
-	if column == 1 && lineOf(comment) == decl.File.Line(int(decl.End))+1 {
-		column += len(comment.Text()) - len(strings.TrimLeft(comment.Text(), "# ")) - len("# ")
+	if columnOf(comment) == 1 && lineOf(comment) == decl.File.Line(int(decl.End))+1 {
+		return textColumn(comment) > columnOf(decl)
 	}
-	return column > declColumn
+	return columnOf(comment) > columnOf(decl)
+}
+
+// textColumn returns where a line started before it was commented out at the margin.
+func textColumn(comment source.Range) int {
+	return 1 + len(comment.Text()) - len(strings.TrimLeft(comment.Text(), "# ")) - len("# ")
+}
+
+func columnOf(at source.Range) int {
+	_, column := at.Position()
+	return column
+}
+
+// indentOf returns the column at which the line of at starts.
+func indentOf(at source.Range) int {
+	line := at.File.LineRange(lineOf(at)).Text()
+	return 1 + len(line) - len(strings.TrimLeft(line, " "))
 }
 
 func lineOf(at source.Range) int { return at.File.Line(int(at.Start)) }
@@ -140,78 +248,6 @@ func isBlank(at source.Range, direction int) bool {
 	return strings.TrimSpace(at.File.LineRange(lineOf(at)+direction).Text()) == ""
 }
 
-func findSlots(file *ast.File) []slot {
-	var f slotFinder
-	for _, f.decl = range file.Decls {
-		switch decl := f.decl.(type) {
-		case *ast.Attribute:
-			f.add(slot{at: decl.At, trivia: &decl.Trivia, isLine: true})
-		case *ast.Let:
-			f.add(slot{at: decl.At, trivia: &decl.Trivia, isLine: true})
-			f.expr(decl.Value)
-		case *ast.Param:
-			f.block(decl.At, &decl.Trivia, &decl.Body)
-		case *ast.Resource:
-			f.block(decl.At, &decl.Trivia, &decl.Body)
-		case *ast.Output:
-			f.block(decl.At, &decl.Trivia, &decl.Body)
-		}
-	}
-	slices.SortStableFunc(f.slots, func(a, b slot) int { return cmp.Compare(a.at.Start, b.at.Start) })
-	return f.slots
-}
-
-type slotFinder struct {
-	slots []slot
-	decl  ast.Decl
-}
-
-// add leaves out what an alias has brought in, whose comments stay at the anchor.
-func (f *slotFinder) add(s slot) {
-	if whole := f.decl.Range(); s.at.Start >= whole.Start && s.at.Start <= whole.End {
-		s.decl = f.decl
-		f.slots = append(f.slots, s)
-	}
-}
-
-func (f *slotFinder) block(at source.Range, trivia *ast.Trivia, body *ast.Body) {
-	f.add(slot{at: at, trivia: trivia, isLine: true})
-	for _, item := range body.Items {
-		switch item := item.(type) {
-		case *ast.Attribute:
-			f.add(slot{at: item.At, trivia: &item.Trivia, within: &body.Inside, isLine: true, isSetting: item.IsSetting})
-			f.expr(item.Value)
-		case *ast.Constraint:
-			f.add(slot{at: item.At, trivia: &item.Trivia, within: &body.Inside, isLine: true})
-			f.expr(item.Rule)
-		}
-	}
-}
-
-func (f *slotFinder) expr(e ast.Expr) {
-	switch e := e.(type) {
-	case *ast.String:
-		return
-	case *ast.List:
-		for i := range e.Items {
-			f.add(slot{at: e.Items[i].Value.Range(), trivia: &e.Items[i].Trivia, within: &e.Inside})
-		}
-	case *ast.Map:
-		for i, entry := range e.Entries {
-			at := entry.Key.Range()
-			at.End = max(at.End, entry.Value.Range().End)
-			f.add(slot{at: at, trivia: &e.Entries[i].Trivia, within: &e.Inside})
-		}
-	case *ast.Call:
-		for i, arg := range e.Args {
-			if s, ok := arg.Value.(*ast.String); ok && isBlock(s) {
-				f.add(slot{at: s.At, trivia: &e.Args[i].Trivia, within: &e.Inside})
-			}
-		}
-	}
-	ast.EachChild(e, f.expr)
-}
-
 func findComments(document *yamldoc.Document) []comment {
 	var comments []comment
 	for _, at := range document.Comments() {
@@ -219,7 +255,7 @@ func findComments(document *yamldoc.Document) []comment {
 		comments = append(comments, comment{at, strings.TrimRight(at.Text(), " \t"), strings.Trim(before, " \t-") != ""})
 	}
 	addProse := func(at source.Range, prose string) {
-		for _, line := range wrap(prose) {
+		for _, line := range wrap("# ", prose) {
 			comments = append(comments, comment{at: at, text: line})
 		}
 	}
@@ -260,14 +296,15 @@ func describeGroup(group *yamldoc.Node) string {
 	return heading + ": " + strings.Join(names, ", ")
 }
 
-// wrap turns prose into comment lines.
-func wrap(prose string) []string {
+// wrap turns prose into lines that each start with lead.
+func wrap(lead, prose string) []string {
 	var lines []string
 	for _, word := range strings.Fields(prose) {
 		if len(lines) == 0 || len(lines[len(lines)-1])+len(word) >= proseWidth {
-			lines = append(lines, "#")
+			lines = append(lines, lead+word)
+		} else {
+			lines[len(lines)-1] += " " + word
 		}
-		lines[len(lines)-1] += " " + word
 	}
 	return lines
 }

@@ -29,7 +29,7 @@ func (p *porter) addEnvironment(from string) {
 			edits = append(edits, edit{named.Base, "."})
 		}
 		if p.canPort(named) {
-			edits = append(edits, edit{named.At, relative(to, p.addTemplate(named.Path))})
+			edits = append(edits, edit{named.At, strings.ReplaceAll(relative(to, p.addTemplate(named.Path)), "%", "%25")})
 		}
 	}
 	p.result.Files = append(p.result.Files, File{Path: to, Data: applyEdits(file, edits)})

@@ -5,66 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stackc/stackc/compiler"
 	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/environment"
+	"github.com/stackc/stackc/compiler/function"
 	"github.com/stackc/stackc/compiler/heat"
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/value"
 )
 
 // Heat replaces %index% in a member's finished properties, wherever the text came
-// from. Where the group spells it, KDSL says ${index}. Only text that arrives
-// from elsewhere still needs @index_var.
-
-// carriers holds text that may reach a group from outside it.
-type carriers struct {
-	// given holds what the environment gives each param.
-	given map[string]string
-	// passed holds all the text that a resource may hand to a module or to
-	// another resource.
-	passed map[passage]bool
-}
-
-// passage is text with the variable of the group that it is in, which does not
-// get past that group.
-type passage struct{ text, replaced string }
-
-func (p *porter) findCarriers() carriers {
-	c := carriers{given: map[string]string{}, passed: map[passage]bool{}}
-	for _, values := range []map[string]compiler.Given{p.original.settings.Parameters, p.original.settings.Defaults, p.original.params} {
-		for name, given := range values {
-			c.given[name] += string(given.Value.JSON())
-		}
-	}
-	for _, t := range p.templates {
-		params := paramsOf(t.tree)
-		for _, decl := range t.tree.Decls {
-			_, isResource := decl.(*ast.Resource)
-			if _, isOutput := decl.(*ast.Output); !isResource && !isOutput {
-				continue
-			}
-			own := indexVar(bodyOf(decl))
-			for _, property := range properties(bodyOf(decl)) {
-				p.eachText(t, params, c, property.Value, func(s string) { c.passed[passage{s, own}] = true })
-			}
-		}
-	}
-	return c
-}
-
-// eachText visits the text that e holds or reads, as far as one template tells.
-func (p *porter) eachText(t *template, params map[string]*ast.Param, c carriers, e ast.Expr, visit func(string)) {
-	if s, ok := e.(*ast.String); ok {
-		for _, part := range s.Parts {
-			visit(part.Text)
-		}
-	}
-	if name, ok := pathFrom("param", e); ok && params[name] != nil {
-		visit(c.given[name])
-		// A description may ask for the variable where the default lacks it.
-		visit(params[name].At.Text())
-	}
-	visit(p.fileText(t, e))
-	ast.EachChild(e, func(child ast.Expr) { p.eachText(t, params, c, child, visit) })
-}
+// from. Where the group spells it, KDSL says ${index}. Text that may arrive from
+// elsewhere, with any params, still needs @index_var.
 
 // fileText returns what e reads if it is a get_file, and otherwise "".
 func (p *porter) fileText(t *template, e ast.Expr) string {
@@ -75,16 +26,6 @@ func (p *porter) fileText(t *template, e ast.Expr) string {
 	target, _ := ast.ConstantText(get.Args[0].Value)
 	data, _ := p.result.ReadFile(filepath.Join(filepath.Dir(p.result.Files[t.slot].Path), target)) // a URL has none
 	return string(data)
-}
-
-func paramsOf(file *ast.File) map[string]*ast.Param {
-	params := map[string]*ast.Param{}
-	for _, decl := range file.Decls {
-		if param, ok := decl.(*ast.Param); ok {
-			params[param.Name.Text] = param
-		}
-	}
-	return params
 }
 
 func properties(body *ast.Body) []*ast.Attribute {
@@ -105,47 +46,100 @@ func indexVar(body *ast.Body) (variable string) {
 	return variable
 }
 
-// useIndex writes a group's index variable as index, and drops @index_var unless
-// the variable may still turn up.
-func (d *tidier) useIndex(group *ast.Resource, c carriers) {
-	variable := indexVar(&group.Body)
-	if variable == "" {
-		return
-	}
-	// The default variable, left for a group further in, is an error without @index_var.
-	holdsVariable := func(s string) bool { return strings.Contains(s, variable) || strings.Contains(s, heat.DefaultIndexVar) }
-	needed, readsOthers := false, d.template != d.templates[0]
-	for _, property := range properties(&group.Body) {
-		property.Value = withIndex(property.Value, variable)
-		d.eachText(d.template, d.params, c, withoutReplaced(property.Value, variable), func(s string) { needed = needed || holdsVariable(s) })
-		readsOthers = readsOthers || contains(property.Value, func(e ast.Expr) bool {
-			name, ok := e.(*ast.Ident)
-			return ok && d.resources[name.Name] != nil
-		})
-	}
-	for p := range c.passed {
-		needed = needed || readsOthers && holdsVariable(strings.ReplaceAll(p.text, p.replaced, ""))
-	}
-	if !needed {
-		setting := ast.Item(group.Body.Setting("index_var"))
-		group.Body.Items = slices.DeleteFunc(group.Body.Items, func(item ast.Item) bool { return item == setting })
+// useIndex writes a group's index variable as index.
+func useIndex(group *ast.Resource) {
+	if variable := indexVar(&group.Body); variable != "" {
+		for _, property := range properties(&group.Body) {
+			property.Value = withIndex(property.Value, variable)
+		}
 	}
 }
 
-// withoutReplaced drops the template of each str_replace that has the variable as
-// a key, since none of it gets through.
-func withoutReplaced(e ast.Expr, variable string) ast.Expr {
-	return rewrite(e, func(e ast.Expr) ast.Expr {
-		params := replaceParams(e)
-		if params == nil || !slices.Contains(keysOf(params), variable) {
-			return e
+// dropIndexVar removes an @index_var that the author did not write, if no value
+// that the group is ever given can hold the variable.
+func (d *tidier) dropIndexVar(group *ast.Resource) {
+	setting := group.Body.Setting("index_var")
+	if setting.At == group.Name.At &&
+		!slices.ContainsFunc(properties(&group.Body), func(a *ast.Attribute) bool { return d.mayCarry(a.Value, heat.DefaultIndexVar) }) {
+		group.Body.Items = slices.DeleteFunc(group.Body.Items, func(item ast.Item) bool { return item == ast.Item(setting) })
+	}
+}
+
+// indexSign is what a function needs among its arguments to put the default variable together.
+const indexSign = "%"
+
+// mayCarry reports whether text that holds piece may reach the value of e.
+func (d *tidier) mayCarry(e ast.Expr, piece string) bool {
+	found := false
+	switch e := e.(type) {
+	case *ast.Literal, *ast.Omit, *ast.Unary, *ast.Binary:
+		return false
+	case *ast.Ident:
+		return !isIndex(e) && d.resources[e.Name] == nil
+	case *ast.Conditional:
+		return d.mayCarry(e.Then, piece) || d.mayCarry(e.Else, piece)
+	case *ast.Path:
+		return d.pathMayCarry(e)
+	case *ast.String:
+		if len(e.Parts) > 1 {
+			piece = indexSign
 		}
-		values := &ast.List{}
-		for _, entry := range params.Entries {
-			values.Items = append(values.Items, ast.Element{Value: entry.Value})
-		}
-		return values
+		found = slices.ContainsFunc(e.Parts, func(part ast.StringPart) bool { return strings.Contains(part.Text, piece) })
+	case *ast.Call:
+		return d.callMayCarry(e, piece)
+	}
+	ast.EachChild(e, func(child ast.Expr) { found = found || d.mayCarry(child, piece) })
+	return found
+}
+
+func (d *tidier) pathMayCarry(p *ast.Path) bool {
+	if name, ok := pathFrom("param", p); ok && d.params[name] != nil {
+		kind := d.kindOf(p)
+		return kind != value.NumberKind && kind != value.BoolKind && !d.allowsOnlyPlainText(d.params[name])
+	}
+	if _, ok := pathFrom("stack", p); ok {
+		return false
+	}
+	// The cloud makes up an id, but a module may give any text for its own.
+	r, steps := resourceAt(d.template, p)
+	return r == nil || len(steps) != 1 || steps[0].Name != schema.ID || d.typeOf(d.template, r) == nil
+}
+
+func (d *tidier) allowsOnlyPlainText(param *ast.Param) bool {
+	return slices.ContainsFunc(param.Body.Items, func(item ast.Item) bool {
+		c, ok := item.(*ast.Constraint)
+		return ok && c.Rule.Name.Text == "allowed_values" && !d.mayCarry(c.Rule.Args[0].Value, indexSign)
 	})
+}
+
+func (d *tidier) callMayCarry(c *ast.Call, piece string) bool {
+	switch c.Name.Text {
+	case "get_file":
+		target, _ := ast.ConstantText(c.Args[0].Value)
+		return environment.IsURL(target) || strings.Contains(d.fileText(d.template, c), piece)
+	case "get_attr", "get_resource", "get_refs", "resource_facade", "unsupported":
+		return true
+	}
+	if params := replaceParams(c); params != nil {
+		if template, ok := ast.ConstantText(c.Args[0].Value); ok {
+			return strings.Contains(d.withoutKeys(template, params), indexSign) ||
+				slices.ContainsFunc(params.Entries, func(entry ast.MapEntry) bool { return d.mayCarry(entry.Value, indexSign) })
+		}
+	}
+	return slices.ContainsFunc(c.Args, func(arg ast.Element) bool { return d.mayCarry(arg.Value, indexSign) })
+}
+
+// withoutKeys returns the text of a template that a str_replace lets through.
+func (d *tidier) withoutKeys(template string, params *ast.Map) string {
+	var blanks []value.Entry
+	for _, key := range keysOf(params) {
+		blanks = append(blanks, value.Entry{Key: key, Value: value.String("")})
+	}
+	rest, err := d.env.Functions["str_replace"].Apply(function.Call{Args: []value.Value{value.String(template), value.Map(blanks...)}})
+	if err != nil {
+		return template
+	}
+	return rest.Text()
 }
 
 // replaceParams returns the map of a str_replace that writes it out, or nil.

@@ -16,6 +16,7 @@ import (
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/environment"
+	"github.com/stackc/stackc/compiler/eval"
 	"github.com/stackc/stackc/compiler/format"
 	"github.com/stackc/stackc/compiler/heat"
 	"github.com/stackc/stackc/compiler/source"
@@ -51,7 +52,8 @@ func (r Result) ReadFile(path string) ([]byte, error) {
 
 // Port ports the Heat template at path. The params, which may be nil, serve only
 // to compare the two versions. Whatever could not be carried over is a warning
-// with the code diag.NotPorted. With an error, there are no files.
+// with the code diag.NotPorted, or diag.NoEffect if it leaves nothing to do. With an
+// error, there are no files.
 func Port(env compiler.Env, path string, environments []string, params map[string]compiler.Given) (Result, diag.List) {
 	if filepath.Ext(path) == compiler.Extension {
 		return Result{}, diag.List{diag.Errorf(diag.BadTemplate, source.Range{}, "%s is KDSL already", path)}
@@ -60,7 +62,9 @@ func Port(env compiler.Env, path string, environments []string, params map[strin
 	if problems.HasErrors() {
 		return Result{}, problems.Sorted()
 	}
-	p := &porter{env: env, original: original, layout: newLayout(path), secretArguments: secretArguments(original.graph)}
+	p := &porter{env: env, original: original, layout: newLayout(path), byPort: map[string]*template{}}
+	p.secretArguments, p.hasSecrets = findSecrets(original.graph)
+	p.late = slices.DeleteFunc(problems, func(d *diag.Diagnostic) bool { return !strings.HasSuffix(d.Message, eval.TooLate) })
 	p.addTemplate(path)
 	for _, file := range environments {
 		p.addEnvironment(file)
@@ -80,12 +84,18 @@ func Port(env compiler.Env, path string, environments []string, params map[strin
 }
 
 type porter struct {
-	env             compiler.Env
-	original        compiled
-	layout          *layout
+	env      compiler.Env
+	original compiled
+	layout   *layout
+	// secretArguments are the names under which any module is given a secret, and
+	// hasSecrets is set if anything is.
 	secretArguments map[string]bool
+	hasSecrets      bool
+	// late holds the original's warnings about settings that depend on the cloud.
+	late diag.List
 
 	templates []*template
+	byPort    map[string]*template
 	result    Result
 	problems  diag.List
 }
@@ -96,6 +106,9 @@ type template struct {
 	// slot is its place in Result.Files.
 	slot int
 	tree *ast.File
+	declarations
+	// notes are what has not been carried over from it.
+	notes diag.List
 	// document is nil for a module that is KDSL already.
 	document *yamldoc.Document
 }
@@ -104,7 +117,8 @@ type template struct {
 func (p *porter) addTemplate(from string) string {
 	to, isNew := p.layout.place(from, strings.TrimSuffix(p.layout.natural(from), filepath.Ext(from))+compiler.Extension)
 	if isNew {
-		p.templates = append(p.templates, &template{from: from, slot: len(p.result.Files)})
+		p.byPort[to] = &template{from: from, slot: len(p.result.Files)}
+		p.templates = append(p.templates, p.byPort[to])
 		p.result.Files = append(p.result.Files, File{Path: to})
 	}
 	return to
@@ -149,16 +163,26 @@ func (p *porter) parse(t *template) diag.List {
 
 // read parses a template and queues the files that it names.
 func (p *porter) read(t *template) {
-	problems := p.parse(t)
+	problems, before := p.parse(t), len(p.problems)
 	if p.problems = append(p.problems, problems...); problems.HasErrors() {
 		return
 	}
+	t.declarations = declarationsOf(t.tree)
 	for _, decl := range t.tree.Decls {
 		if r, ok := decl.(*ast.Resource); ok && r.IsModule {
 			r.Type.Text = p.redirect(t, r.Type.Text, r.Type.At, true)
 		}
 	}
 	rewriteFile(t.tree, func(e ast.Expr) ast.Expr { return p.carryOver(t, e) })
+	for _, late := range p.late {
+		if absolute(late.Range.File.Path) == absolute(t.from) {
+			late.Code, late.BarsDeploy = diag.NotPorted, false
+			p.problems.Add(late)
+		}
+	}
+	t.notes = slices.DeleteFunc(slices.Clone(p.problems[before:]), func(d *diag.Diagnostic) bool {
+		return d.Code != diag.NotPorted && d.Code != diag.NoEffect
+	})
 }
 
 // carryOver follows an expression to the file that it names, and reports one
@@ -218,11 +242,10 @@ func (p *porter) print() {
 	if p.problems.HasErrors() {
 		return
 	}
-	carriers := p.findCarriers()
 	for _, t := range p.templates {
 		if t.document != nil {
-			p.tidy(t, carriers)
-			attachComments(t.tree, t.document)
+			p.tidy(t)
+			attachComments(t.tree, t.document, t.notes)
 			arrange(t.tree)
 		}
 		p.result.Files[t.slot].Data = []byte(format.File(t.tree))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/check"
+	"github.com/stackc/stackc/compiler/format"
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/heat"
 	"github.com/stackc/stackc/compiler/param"
@@ -16,41 +17,27 @@ import (
 // tidier rewrites one template's expressions into shorter ones that mean the same.
 type tidier struct {
 	*porter
-	template  *template
-	params    map[string]*ast.Param
-	resources map[string]*ast.Resource
+	template *template
+	declarations
 }
 
-func (p *porter) tidy(t *template, carriers carriers) {
-	d := &tidier{porter: p, template: t, params: paramsOf(t.tree), resources: map[string]*ast.Resource{}}
-	for _, decl := range t.tree.Decls {
-		if r, ok := decl.(*ast.Resource); ok {
-			d.resources[r.Name.Text] = r
-		}
-	}
+func (p *porter) tidy(t *template) {
+	d := &tidier{porter: p, template: t, declarations: t.declarations}
+	var groups []*ast.Resource
 	for _, decl := range t.tree.Decls {
 		if r, ok := decl.(*ast.Resource); ok && r.Kind == ast.Group {
-			d.useIndex(r, carriers)
+			useIndex(r)
+			groups = append(groups, r)
 		}
-		trimDescription(decl)
+		if param, ok := decl.(*ast.Param); ok {
+			spellAsType(param)
+		}
+		wrapDescription(decl)
 	}
 	rewriteFile(t.tree, d.expr)
-}
-
-// trimDescription drops the newline that YAML leaves after a single line of prose.
-func trimDescription(decl ast.Decl) {
-	description, _ := decl.(*ast.Attribute)
-	if _, isResource := decl.(*ast.Resource); !isResource && bodyOf(decl) != nil {
-		description = bodyOf(decl).Attribute("description")
+	for _, group := range groups {
+		d.dropIndexVar(group)
 	}
-	if description == nil {
-		return
-	}
-	prose, _ := ast.ConstantText(description.Value)
-	if prose = strings.TrimSpace(prose); strings.Contains(prose, "\n") {
-		prose += "\n"
-	}
-	description.Value = text(prose, description.Value.Range())
 }
 
 func (d *tidier) expr(e ast.Expr) ast.Expr {
@@ -68,6 +55,12 @@ func (d *tidier) expr(e ast.Expr) ast.Expr {
 		}
 	case *ast.Unary:
 		return negate(e)
+	case *ast.Path:
+		return d.flatten(e)
+	case *ast.Conditional:
+		if d.isPointless(e) {
+			return e.Then
+		}
 	case *ast.Call:
 		var shorter ast.Expr
 		switch e.Name.Text {
@@ -79,6 +72,14 @@ func (d *tidier) expr(e ast.Expr) ast.Expr {
 			if heat.Classify(d.fileText(d.template, e.Args[0].Value)) != heat.Template {
 				shorter = e.Args[0].Value
 			}
+		case "get_resource", "get_refs":
+			shorter = d.plainID(e)
+		case "or_null":
+			if d.leadsSomewhere(d.template, e.Args[0].Value, nil, maxHops) {
+				shorter = e.Args[0].Value
+			}
+		case "pluck":
+			shorter = d.plainKey(e)
 		case "equals":
 			shorter = d.comparison(e)
 		case "list_join":
@@ -93,22 +94,40 @@ func (d *tidier) expr(e ast.Expr) ast.Expr {
 	return e
 }
 
-// mayBeSecret reports whether e is a param that is hidden, or to which the stack
-// gives a secret.
+// isPointless reports whether both branches are the same, and the condition adds
+// neither an edge nor secrecy.
+func (d *tidier) isPointless(e *ast.Conditional) bool {
+	_, omits := e.Then.(*ast.Omit)
+	return !omits && format.Expr(e.Then) == format.Expr(e.Else) && !contains(e.Condition, func(e ast.Expr) bool {
+		name, ok := e.(*ast.Ident)
+		return ok && d.resources[name.Name] != nil || d.mayBeSecret(e)
+	})
+}
+
+// mayBeSecret reports whether e is a param that is hidden or to which the stack
+// gives a secret, or else something that may hand a secret on.
 func (d *tidier) mayBeSecret(e ast.Expr) bool {
+	if name, ok := e.(*ast.Ident); ok {
+		let := d.lets[name.Name]
+		if let == nil {
+			return d.hasSecrets && d.resources[name.Name] != nil
+		}
+		table, isTable := let.Value.(*ast.Map)
+		return isTable && contains(table, d.mayBeSecret)
+	}
 	name, ok := pathFrom("param", e)
 	return ok && d.params[name] != nil && (check.Flag(d.params[name], "hidden") || d.secretArguments[name])
 }
 
-// secretArguments returns the names under which any module is given a secret.
-func secretArguments(g *graph.Graph) map[string]bool {
-	names := map[string]bool{}
+func findSecrets(g *graph.Graph) (arguments map[string]bool, found bool) {
+	arguments = map[string]bool{}
 	for _, node := range g.Nodes {
+		found = found || node.Written.HasSecret()
 		for name, v := range node.Written.All() {
-			names[name] = names[name] || node.Kind == graph.Module && v.HasSecret()
+			arguments[name] = arguments[name] || node.Kind == graph.Module && v.HasSecret()
 		}
 	}
-	return names
+	return arguments, found
 }
 
 func negate(not *ast.Unary) ast.Expr {
@@ -171,9 +190,8 @@ func (d *tidier) isStringAttribute(p *ast.Path) bool {
 	if r == nil || r.Kind != ast.Single || r.IsModule || r.Body.Setting("condition") != nil {
 		return false
 	}
-	target, isTemplate := d.original.settings.Resolve(r.Type.Text, []string{r.Name.Text})
-	t := d.env.Types.Type(target)
-	if isTemplate || t == nil || t.Role == schema.Nothing {
+	t := d.typeOf(d.template, r)
+	if t == nil || t.Role == schema.Nothing {
 		return false
 	}
 	attribute := t.Attribute(p.Steps[0].Name)

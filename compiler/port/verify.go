@@ -29,7 +29,7 @@ func compile(env compiler.Env, path string, environments []string, params map[st
 	if c.settings, problems = environment.Load(env.ReadFile, environments); problems.HasErrors() {
 		return c, problems
 	}
-	c.graph, problems = compiler.Compile(env, path, c.settings, compiler.Options{Mode: compiler.Validate, Params: params})
+	c.graph, problems = compiler.Compile(env, path, c.settings, compiler.Options{Mode: compiler.Validate, Params: params, Ported: true})
 	return c, problems
 }
 

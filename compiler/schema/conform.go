@@ -118,7 +118,7 @@ func (c *conformer) value(p *Property, v value.Value) value.Value {
 	}
 	if p.Unsent && !p.isSent(converted) {
 		problem := c.report(diag.NotDeployable, p.sentHint(), "stackc cannot deploy %s with %s = %s", c.typeName, c.at, converted)
-		problem.Certain = !converted.IsUnknown()
+		problem.Certain = !converted.IsUnknown() || isCertainlySet(converted)
 	}
 	return converted
 }

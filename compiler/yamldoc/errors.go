@@ -57,6 +57,9 @@ func (r *reader) syntaxError(err error) *diag.Diagnostic {
 	if d := r.pastedText(line); d != nil {
 		return d
 	}
+	if opened := r.openBracket(line, failure); opened != nil {
+		failure = opened
+	}
 	for _, c := range causes {
 		if !strings.Contains(failure.Message, c.complaint) || strings.Contains(indent, "\t") && !c.atOpening {
 			continue
@@ -72,6 +75,22 @@ func (r *reader) syntaxError(err error) *diag.Diagnostic {
 		return diag.Errorf(diag.Syntax, at, "this line is indented with a tab").WithHint("YAML indents with spaces only")
 	}
 	return diag.Errorf(diag.Syntax, at, "this is not valid YAML").WithHint("if it is text, %s", quoteIt)
+}
+
+// openBracket returns the complaint about a bracket that is still open where reading
+// stopped, if that line is written as if none were. The library reads ahead, and so
+// stumbles on such a line before it misses the bracket.
+func (r *reader) openBracket(line source.Range, failure *yaml.LoadError) *yaml.LoadError {
+	_, _, err := (&reader{added: map[int][]int{}}).load(r.file.Text[:line.Start])
+	opened, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok || !strings.Contains(opened.Message, "expected ','") || strings.Contains(failure.Message, "expected ','") {
+		return nil
+	}
+	indent := func(line source.Range) int { return len(line.Text()) - len(strings.TrimLeft(line.Text(), " ")) }
+	if strings.Contains(failure.Message, "are not allowed") || indent(line) <= indent(r.file.LineRange(opened.ContextMark.Line)) {
+		return opened
+	}
+	return nil
 }
 
 // pastedText looks, on the line where reading stopped and the one above, for what

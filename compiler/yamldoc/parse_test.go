@@ -67,20 +67,23 @@ func TestComments(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"a:\n\tb: 1\n":            "2:1: this line is indented with a tab",
-		"a:\n  b: 1\n\tc: 2\n":    "3:1: this line is indented with a tab",
-		"a:\n    b: 1\n  c: 2\n":  "3:3: this does not line up",
-		"a: 1\n  b: 2\n":          "2:4: a key cannot start here",
-		"a: [1, 2\nb: 3\n":        "1:4: this [ is not closed",
-		"a: \"x\nb: 3\n":          "1:4: this quote is never closed",
-		"a: %index%\n":            "1:4: a value without quotes cannot start with this character",
-		"a: *x\n":                 "1:4: this alias names no anchor",
-		"a: !Ref x\n":             "1:9: Heat does not read the YAML tag !Ref",
-		"a: {{ x }}\n":            "1:5: a map cannot be a key",
-		"a: 1\n---\nb: 2\n":       "2:1: a second YAML document",
-		"a: 99999999999999999999": "1:4: the number is too large",
-		"a: &x [*x]\n":            "1:8: the alias *x stands inside what it repeats",
-		"{\"a\": 1\n \"b\": 2}\n": "1:1: this { is not closed, or a comma is missing",
+		"a:\n\tb: 1\n":                         "2:1: this line is indented with a tab",
+		"a:\n  b: 1\n\tc: 2\n":                 "3:1: this line is indented with a tab",
+		"a:\n    b: 1\n  c: 2\n":               "3:3: this does not line up",
+		"a: 1\n  b: 2\n":                       "2:4: a key cannot start here",
+		"a: [1, 2\nb: 3\n":                     "1:4: this [ is not closed",
+		"a:\n  b: {c: x\n  d: 1\ne:\n  f: 2\n": "2:6: this { is not closed",
+		"a: [x\nb:\n  - c\n":                   "1:4: this [ is not closed",
+		"a: [\n  x,\n  %y]\n":                  "3:3: a value without quotes cannot start",
+		"a: \"x\nb: 3\n":                       "1:4: this quote is never closed",
+		"a: %index%\n":                         "1:4: a value without quotes cannot start with this character",
+		"a: *x\n":                              "1:4: this alias names no anchor",
+		"a: !Ref x\n":                          "1:9: Heat does not read the YAML tag !Ref",
+		"a: {{ x }}\n":                         "1:5: a map cannot be a key",
+		"a: 1\n---\nb: 2\n":                    "2:1: a second YAML document",
+		"a: 99999999999999999999":              "1:4: the number is too large",
+		"a: &x [*x]\n":                         "1:8: the alias *x stands inside what it repeats",
+		"{\"a\": 1\n \"b\": 2}\n":              "1:1: this { is not closed, or a comma is missing",
 	} {
 		document, problems := yamldoc.Parse(source.NewFile("t", text))
 		if document != nil || len(problems) != 1 || !strings.HasPrefix(problems.Error(), "t:"+want) {

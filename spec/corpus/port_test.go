@@ -3,7 +3,6 @@ package corpus
 import (
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,12 +52,7 @@ func TestPort(t *testing.T) {
 
 func portArchive(files []txtar.File) []txtar.File {
 	env := stdlib.Env()
-	env.ReadFile = func(path string) ([]byte, error) {
-		if at := slices.IndexFunc(files, func(f txtar.File) bool { return f.Name == path }); at >= 0 {
-			return files[at].Data, nil
-		}
-		return nil, fs.ErrNotExist
-	}
+	env.ReadFile = readFrom(files)
 	var environments []string
 	for _, file := range files {
 		if filepath.Ext(file.Name) == ".env" {

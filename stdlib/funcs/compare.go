@@ -19,7 +19,7 @@ func comparisonFunctions() []*function.Function {
 		{
 			Name: "contains", Summary: "Tells whether a list has an item that equals this one, or a string has this text.",
 			Params: params(required("item"), required("sequence", listKind, stringKind)),
-			Result: boolKind, SeesUnknowns: true, SeesSecrets: true, Run: contains,
+			Result: boolKind, SeesUnknowns: true, SeesSecrets: true, LooksUp: true, Run: contains,
 		},
 	}
 }
@@ -34,15 +34,36 @@ func contains(call function.Call) (value.Value, error) {
 		return value.Unknown(boolKind, "").SecretIf(secret), nil
 	}
 	found := sequence.Kind() == stringKind && strings.Contains(flat(sequence), item.Text())
-	wanted := identity(item)
-	for _, candidate := range sequence.Items() {
-		if !candidate.HasUnknown() && identity(candidate) == wanted {
-			// One public match settles it, whatever the secrets beside it hold.
-			found, secret = true, secret && (item.HasSecret() || candidate.HasSecret() || sequence.IsSecret())
-		}
+	if isPublic, has := indexOf(sequence, call.Searched)[identity(item)]; has {
+		// One public match settles it, whatever the secrets beside it hold.
+		found, secret = true, item.HasSecret() || !isPublic
 	}
 	if !found && sequence.HasUnknown() {
 		return value.Unknown(boolKind, "").SecretIf(secret), nil
 	}
 	return value.Bool(found).SecretIf(secret), nil
+}
+
+// indexOf maps the identity of each known item of a list to whether one such item
+// is public. It remembers a few long lists, which every member of a group may search.
+func indexOf(list value.Value, searched map[value.Value]map[string]bool) map[string]bool {
+	const longList, remembered = 16, 64
+	index := searched[list]
+	if index != nil {
+		return index
+	}
+	index = make(map[string]bool, list.Len())
+	for _, item := range list.Items() {
+		if !item.HasUnknown() {
+			key := identity(item)
+			index[key] = index[key] || !item.HasSecret() && !list.IsSecret()
+		}
+	}
+	if searched != nil && list.Len() >= longList {
+		if len(searched) == remembered {
+			clear(searched)
+		}
+		searched[list] = index
+	}
+	return index
 }

@@ -13,21 +13,21 @@ func lookupFunctions() []*function.Function {
 		{
 			Name: "get", Summary: "Gives what is at a key or a path, or the default if nothing is.",
 			Params: params(required("from"), required("key_or_path"), optional("default")),
-			Result: anyKind, SeesUnknowns: true, SeesSecrets: true, Run: get,
+			Result: anyKind, SeesUnknowns: true, SeesSecrets: true, LooksUp: true, Run: get,
 		},
 		{
 			Name: "select", Summary: `Is CloudFormation's Fn::Select: an item of a list or a map, or "".`,
 			Params: params(required("index"), required("from", listKind, mapKind, stringKind, nullKind)),
-			Result: anyKind, SeesUnknowns: true, SeesSecrets: true, Run: selectItem,
+			Result: anyKind, SeesUnknowns: true, SeesSecrets: true, LooksUp: true, Run: selectItem,
 		},
 		{
 			Name: "length", Summary: "Counts the items of a list, a map or a group, or the characters of a string.",
 			Params: params(orGroup(required("value", listKind, mapKind, stringKind))),
-			Result: numberKind, SeesUnknowns: true, SeesSecrets: true, Run: length,
+			Result: numberKind, SeesUnknowns: true, SeesSecrets: true, LooksUp: true, Run: length,
 		},
 		{
 			Name: "keys", Summary: "Lists the keys of a map or a group, in their order.",
-			Params: aMap, Result: listKind, SeesUnknowns: true, SeesSecrets: true,
+			Params: aMap, Result: listKind, SeesUnknowns: true, SeesSecrets: true, LooksUp: true,
 			Run: listOf(func(m value.Value) value.Value { return value.Strings(m.Keys()) }),
 		},
 		{
