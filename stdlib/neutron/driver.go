@@ -189,8 +189,7 @@ func (d *Driver) Update(ctx context.Context, object driver.Object, changes []dri
 	}
 	if r.body.Value().Len() > 0 {
 		if current, err = put(ctx, d.objects, object.ID, "update", r.body.Value()); err != nil {
-			markInUse(err)
-			return err
+			return markInUse(err, nil)
 		}
 	}
 	return d.followUp(ctx, r, current)
@@ -199,21 +198,25 @@ func (d *Driver) Update(ctx context.Context, object driver.Object, changes []dri
 // Delete is done when Neutron answers.
 func (d *Driver) Delete(ctx context.Context, object driver.Object) (bool, error) {
 	_, err := d.objects.Remove(ctx, object.ID)
-	if failure := markInUse(err); failure != nil && d.blockers != nil {
-		failure.Report.Message += describeBlockers(d.blockers(ctx, d.objects.Session, object.ID))
-	}
-	return err == nil, err
+	return err == nil, markInUse(err, func() []value.Value {
+		if d.blockers == nil {
+			return nil
+		}
+		return d.blockers(ctx, d.objects.Session, object.ID)
+	})
 }
 
-// markInUse returns the failure in err if it may pass once other objects are gone, and marks it so.
-func markInUse(err error) *rest.Failure {
+// markInUse marks an error that may pass once other objects are gone, and adds
+// the ports in the way if there is a means to list them.
+func markInUse(err error, blockers func() []value.Value) error {
 	failure, conflict := rest.Answered(err, http.StatusConflict)
 	// A router's own port stays in use for as long as it exists.
-	if !conflict || !strings.Contains(failure.Kind, "InUse") || failure.Kind == "ServicePortInUse" {
-		return nil
+	if conflict && strings.Contains(failure.Kind, "InUse") && failure.Kind != "ServicePortInUse" {
+		if failure.Report.Outcome = driver.InUse; blockers != nil {
+			failure.Report.Message += describeBlockers(blockers())
+		}
 	}
-	failure.Report.Outcome = driver.InUse
-	return failure
+	return err
 }
 
 func markerOf(body value.Value) driver.Marker {

@@ -168,8 +168,7 @@ func (l *linker) Delete(ctx context.Context, object driver.Object) (bool, error)
 	if err == nil || rest.IsGone(err) {
 		return true, nil
 	}
-	markInUse(err)
-	return false, err
+	return false, markInUse(err, nil)
 }
 
 // owned returns the object that has an id, if it is there, or with "" all of its kind.
