@@ -13,7 +13,10 @@ type Follow struct {
 	// Changes lists their properties whose change in place counts. With Theirs, so
 	// does their coming or going.
 	Changes []string `json:"changes"`
-	// ByName, in place of all three, says that the attributes are maps with an
+	// Appends says that only the ends of the lists in the attributes change. A plan
+	// relies on the rest, so that a new floating IP replaces nothing that reads a fixed one.
+	Appends bool `json:"appends"`
+	// ByName, in place of the paths, says that the attributes are maps with an
 	// entry under the id of each such resource, and another under its name.
 	ByName bool `json:"by_name"`
 }

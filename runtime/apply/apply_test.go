@@ -74,7 +74,7 @@ func TestFailureStopsOnlyItsDependants(t *testing.T) {
 			return map[string]rig.Fault{"a": {Breaks: true}, "d": {Err: rig.ErrRefused}}[call.Object.Marker.Address]
 		}
 		err := r.Try(template)
-		r.MustFail(err, "a: cannot create: the cloud reports ERROR: no valid host (id id-000002)\nd: cannot create: the cloud said no (request req-1)")
+		r.MustFail(err, "a: cannot create: the cloud reports ERROR: no valid host (id id-", "\nd: cannot create: the cloud said no (request req-1)")
 		if all, _ := errors.AsType[*multierror.Error](err); all.Len() != 2 || story(r, "b") != "waiting [a], skipped [a]" {
 			r.Errorf("the events of b are: %s", story(r, "b"))
 		}

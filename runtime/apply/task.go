@@ -61,11 +61,14 @@ func unanswered(err error) bool {
 	return ok && failure.RequestID == ""
 }
 
+const minOpaqueID = 8
+
 // blame says which of the things that a cloud names as being in the way are the stack's own.
 func (t *task) blame(err error) error {
 	var own []string
 	for _, o := range t.stack.Objects() {
-		if o.InCloud() && o.ID != "" && o.ID != t.object.ID && strings.Contains(err.Error(), o.ID) {
+		// An id that is only a name could be any word of the message.
+		if o.InCloud() && len(o.ID) >= minOpaqueID && o.ID != t.object.ID && strings.Contains(err.Error(), o.ID) {
 			own = append(own, o.ID+" is this stack's "+o.Address.String())
 		}
 	}

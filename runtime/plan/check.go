@@ -34,8 +34,7 @@ func (op *Operation) CheckInputs(ctx context.Context, cloud driver.Cloud, inputs
 	if object.Inputs = op.Sent(inputs); object.Inputs.Len() == 0 || !op.Object.InCloud() {
 		return nil
 	}
-	d, _ := cloud.Driver(ctx, op.Type) // checkDrivers has reported one that is missing
-	if checker, ok := d.(driver.Checker); ok {
+	if checker, ok := driverAs[driver.Checker](ctx, cloud, op.Type); ok {
 		return checker.Check(ctx, object)
 	}
 	return nil

@@ -15,7 +15,8 @@ import (
 
 // outlook is what becomes of a node's attributes through changes to others.
 type outlook struct {
-	unknown []string
+	// followed lists all that change, and unknown those that cannot be foreseen.
+	followed, unknown []string
 	// renamed has, for each attribute, the new key of each old one.
 	renamed map[string]map[string]string
 	causes  []*Operation
@@ -88,7 +89,9 @@ func (p *planner) expect(op *Operation, rule *schema.Follow, attribute string, c
 		p.outlooks[op.Node] = &outlook{renamed: map[string]map[string]string{}}
 	}
 	o := p.outlooks[op.Node]
-	o.causes = append(o.causes, cause)
+	if o.causes = append(o.causes, cause); !slices.Contains(o.followed, attribute) {
+		o.followed = append(o.followed, attribute)
+	}
 	if name := cause.Inputs.Get("name"); rule.ByName && schema.IsSet(name) && !name.HasUnknown() && !name.HasSecret() {
 		old := cause.Seen.Attributes.Get("name").Text()
 		if o.renamed[attribute] == nil {
@@ -98,7 +101,8 @@ func (p *planner) expect(op *Operation, rule *schema.Follow, attribute string, c
 		o.renamed[attribute][old] = name.Text()
 		return !expected
 	}
-	if slices.Contains(o.unknown, attribute) {
+	// An error may come from reading an item that is yet to be appended.
+	if slices.Contains(o.unknown, attribute) || rule.Appends && !p.problems.HasErrors() {
 		return false
 	}
 	o.unknown = append(o.unknown, attribute)
@@ -176,10 +180,7 @@ func (p *planner) reread(op *Operation) *Operation {
 	if o == nil {
 		return nil
 	}
-	again := p.add(&Operation{Action: Reread, Address: op.Address, Type: op.Type, Subject: op, Followed: slices.Clone(o.unknown)})
-	for name := range o.renamed {
-		again.Followed = append(again.Followed, name)
-	}
+	again := p.add(&Operation{Action: Reread, Address: op.Address, Type: op.Type, Subject: op, Followed: o.followed})
 	again.waitFor(op, firm)
 	for _, cause := range o.causes {
 		if cause.Node != nil {

@@ -82,8 +82,7 @@ func (p *planner) unsatisfied(op *Operation, e *survey.Entry, changed []string) 
 	if len(changed) == 0 || !e.Object.InCloud() || e.Seen.Status != driver.Ready {
 		return changed
 	}
-	d, _ := p.cloud.Driver(p.ctx, e.Object.Type) // the refresh has used it
-	satisfier, ok := d.(driver.Satisfier)
+	satisfier, ok := driverAs[driver.Satisfier](p.ctx, p.cloud, e.Object.Type)
 	object := e.Object.Ref()
 	object.Inputs = op.Inputs
 	return slices.DeleteFunc(changed, func(name string) bool {
@@ -97,8 +96,7 @@ func (p *planner) drifted(op *Operation, e *survey.Entry, inputs value.Value) []
 	if !e.Object.InCloud() || e.Seen.Status != driver.Ready {
 		return nil
 	}
-	d, _ := p.cloud.Driver(p.ctx, e.Object.Type) // the refresh has used it
-	drifter, ok := d.(driver.Drifter)
+	drifter, ok := driverAs[driver.Drifter](p.ctx, p.cloud, e.Object.Type)
 	if !ok {
 		return nil
 	}
@@ -141,8 +139,7 @@ func (p *planner) how(op *Operation, o state.Object, name string) schema.Change 
 	if how == schema.Ignore || how == schema.Forbid || !o.InCloud() {
 		return how
 	}
-	d, _ := p.cloud.Driver(p.ctx, o.Type) // the refresh has used it
-	if _, ok := d.(driver.Updater); !ok {
+	if _, ok := driverAs[driver.Updater](p.ctx, p.cloud, o.Type); !ok {
 		return schema.Replace
 	}
 	return how

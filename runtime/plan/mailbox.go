@@ -37,8 +37,7 @@ func (p *planner) renewMailboxes() bool {
 		if _, renewed := p.renewals[op.Node]; renewed || op.Action != Keep && op.Action != Move || !op.Object.InCloud() {
 			continue
 		}
-		d, _ := p.cloud.Driver(p.ctx, op.Type) // the refresh has used it
-		if _, ok := d.(driver.Mailbox); !ok {
+		if _, ok := driverAs[driver.Mailbox](p.ctx, p.cloud, op.Type); !ok {
 			continue
 		}
 		if near := p.nearestResources(op.Node, dependants); slices.ContainsFunc(near, (*Operation).bootsAfresh) {

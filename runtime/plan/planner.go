@@ -208,6 +208,14 @@ func (p *planner) checkDrivers() {
 	}
 }
 
+// driverAs returns the driver of a type if it has the methods of T. That the
+// cloud has no such driver has been reported already.
+func driverAs[T any](ctx context.Context, cloud driver.Cloud, typeName string) (T, bool) {
+	d, _ := cloud.Driver(ctx, typeName)
+	able, ok := d.(T)
+	return able, ok
+}
+
 // refresh reads the recorded objects, and expands the graph again if that has news for a group.
 func (p *planner) refresh(recorded []state.Object) bool {
 	var err error

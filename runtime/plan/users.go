@@ -20,8 +20,7 @@ func (p *planner) findUsers(removals []*Operation) map[*Operation][]*Operation {
 	found := make([][]driver.User, len(removals))
 	survey.Each(len(removals), func(i int) {
 		if op := removals[i]; op.Action == Delete && op.Object.InCloud() && op.Seen.Status != driver.Gone {
-			d, _ := p.cloud.Driver(p.ctx, op.Type) // the refresh has used it
-			if host, ok := d.(driver.Host); ok {
+			if host, ok := driverAs[driver.Host](p.ctx, p.cloud, op.Type); ok {
 				found[i] = host.Users(p.ctx, op.Object.Ref())
 			}
 		}

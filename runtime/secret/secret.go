@@ -209,7 +209,8 @@ func (s *Set) repeatedBy(text string) bool {
 			return true
 		}
 	}
-	return text != "" && s.holders[text]
+	decoded, _ := base64.StdEncoding.DecodeString(text) // as a cloud shows boot data
+	return text != "" && s.holders[text] || len(decoded) > 0 && s.holders[string(decoded)]
 }
 
 func (f form) isIn(text string) bool {

@@ -61,7 +61,7 @@ func TestShortSecretIsNotSpeltOutByItsMasks(t *testing.T) {
 			t.Errorf("%s gives %s, want %s", text, got, want)
 		}
 	}
-	for text, want := range map[string]bool{"10.0.0.2": false, "fd00::10": false, "10": true, "db-10": true, "my 10 name": true} {
+	for text, want := range map[string]bool{"10.0.0.2": false, "fd00::10": false, "10": true, "db-10": true, "my 10 name": true, "bXkgMTAgbmFtZQ==": true} {
 		if got := secrets.Mark(value.String(text)).HasSecret(); got != want {
 			t.Errorf("%s is secret: %v", text, got)
 		}

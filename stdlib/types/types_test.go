@@ -24,6 +24,7 @@ func TestEverySchemaIsConsistent(t *testing.T) {
 			checkProperty(t, "", asMap(typ))
 			checkProperty(t, "filters", &schema.Property{Type: schema.Map, Fields: typ.Filters})
 			checkWaits(t, typ)
+			checkFollows(t, typ)
 			for _, claim := range typ.Claims {
 				for _, path := range claim.Paths {
 					mustExist(t, asMap(typ), strings.TrimPrefix(claim.Each+"."+path, "."))
@@ -141,6 +142,26 @@ func checkWaits(t *testing.T, typ *schema.Type) {
 		// So far, a port is the only resource that a wait goes through.
 		for _, path := range wait.Mine[1:] {
 			mustExist(t, asMap(types.Registry().Type("OS::Neutron::Port")), path)
+		}
+	}
+}
+
+func checkFollows(t *testing.T, typ *schema.Type) {
+	for _, rule := range typ.Follows {
+		other := types.Registry().Type(rule.Type)
+		if other == nil {
+			t.Fatalf("there is no %s to follow", rule.Type)
+		}
+		for _, name := range rule.Attributes {
+			if typ.Attribute(name) == nil {
+				t.Errorf("there is no attribute %s", name)
+			}
+		}
+		if rule.Mine != "" {
+			mustExist(t, asMap(typ), rule.Mine)
+		}
+		for _, path := range append(strings.Fields(rule.Theirs), rule.Changes...) {
+			mustExist(t, asMap(other), path)
 		}
 	}
 }
