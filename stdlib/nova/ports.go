@@ -93,7 +93,7 @@ func (s *Server) Tidy(ctx context.Context, object driver.Object) error {
 		}
 		// A port that is gone has let go of its floating IP.
 		if n, gone := s.resolveNIC(ctx, entry); gone == nil {
-			if _, err := s.dissociate(ctx, n); err != nil {
+			if err := s.dissociate(ctx, n); err != nil {
 				return err
 			}
 		}

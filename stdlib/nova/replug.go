@@ -40,8 +40,7 @@ func (u *update) replug(ctx context.Context) error {
 		}
 	}
 	// A second try could not tell which floating IP a detached port had, so these go first.
-	freed, err := u.freeFloatingIPs(ctx, wanted, held)
-	if err != nil {
+	if err := u.freeFloatingIPs(ctx, wanted, held); err != nil {
 		return err
 	}
 	if err := u.detach(ctx, surplus); err != nil {
@@ -50,7 +49,7 @@ func (u *update) replug(ctx context.Context) error {
 	if err := u.attach(ctx, wanted, missing); err != nil {
 		return err
 	}
-	return u.float(ctx, wanted, freed)
+	return u.float(ctx, wanted)
 }
 
 // heldNICs returns the prior entries that are attached, each with its port, and
@@ -192,7 +191,7 @@ func take(ports *[]value.Value, fits func(value.Value) bool) value.Value {
 	return id
 }
 
-// detach returns once the server shows none of the ports, so that their addresses are free.
+// detach returns once the ports are off the server, so that their addresses are free.
 func (u *update) detach(ctx context.Context, ports []value.Value) error {
 	if len(ports) == 0 {
 		return nil
@@ -206,10 +205,8 @@ func (u *update) detach(ctx context.Context, ports []value.Value) error {
 	_, err := u.wait(ctx, func(driver.Observation) bool {
 		var attached []value.Value
 		attached, failure = u.interfaces.Attached(ctx, u.object.ID)
-		server, _ := u.objects.Names.Seen(openstack.Servers, u.object.ID)
-		shown := schema.Select(value.List(server.Body.Get("addresses").Items()...), "OS-EXT-IPS-MAC:mac_addr")
-		macs := value.List(append(shown, schema.Select(value.List(attached...), "mac_address")...)...)
-		return failure != nil || !slices.ContainsFunc(ports, func(port value.Value) bool { return openstack.Contains(macs, port.Get("mac_address")) })
+		ids := value.List(schema.Select(value.List(attached...), "id")...)
+		return failure != nil || !slices.ContainsFunc(ports, func(port value.Value) bool { return openstack.Contains(ids, port.Get("id")) })
 	})
 	return cmp.Or(err, failure)
 }
