@@ -73,18 +73,6 @@ var importCommand = command{
 	},
 }
 
-func readText(path string) (string, error) {
-	data, err := source.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	file, err := source.Decode(path, data)
-	if err != nil {
-		return "", err
-	}
-	return file.Text, nil
-}
-
 // maxExport is room for a stack of some hundred thousand objects.
 const maxExport = 512 << 20
 
