@@ -53,13 +53,26 @@ func (u *update) settle(ctx context.Context) error {
 	return err
 }
 
-func (u *update) extend(ctx context.Context) error {
-	wanted, size := u.object.Inputs.Get("size"), u.current.Get("size").Int()
-	switch {
-	case !u.changed("size") || !schema.IsSet(wanted) || wanted.Int() == size:
-		return nil
-	case wanted.Int() < size:
+// Check refuses in the plan to shrink a volume, as the refresh has just shown it.
+func (v Volume) Check(_ context.Context, object driver.Object) error {
+	last, _ := v.Names.Seen(v.Kind, object.ID)
+	return checkSize(last.Body, object.Inputs.Get("size"))
+}
+
+func checkSize(volume, wanted value.Value) error {
+	if size := volume.Get("size").Int(); wanted.IsInt() && wanted.Int() < size {
 		return fmt.Errorf("the volume has %d GB and cannot shrink to %s; set size to %[1]d, or make an empty one with --replace", size, wanted)
+	}
+	return nil
+}
+
+func (u *update) extend(ctx context.Context) error {
+	wanted := u.object.Inputs.Get("size")
+	if !u.changed("size") || !schema.IsSet(wanted) {
+		return nil
+	}
+	if err := checkSize(u.current, wanted); err != nil || wanted.Int() == u.current.Get("size").Int() {
+		return err
 	}
 	call := rest.Call{What: "grow", Body: openstack.Wrap("os-extend", openstack.Wrap("new_size", wanted))}
 	attached := u.current.Get("status").Text() == inUse

@@ -76,6 +76,7 @@ func volumeContract(r *run) {
 	if got := r.drift(old); !slices.Equal(got, []string{"description", "metadata"}) {
 		r.Errorf("drift from the old properties is %v", got)
 	}
+	mentions(r, r.driver(old.Type).(driver.Checker).Check(r.Context(), old), "has 2 GB and cannot shrink to 1")
 	mentions(r, r.send(old, []driver.Change{{Property: "size", How: "update"}}), "cannot shrink")
 	r.ok(r.again().cloud.Exists(r.Context(), "cinder.volume", value.String(volume.Name+"-new")))
 	mentions(r, r.cloud.Exists(r.Context(), "cinder.vtype", value.String("__DEFALT__")), `did you mean "__DEFAULT__"`)
