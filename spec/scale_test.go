@@ -123,7 +123,7 @@ func TestEndlessWorkIsRefused(t *testing.T) {
 func TestReadingAnArgumentCountsAsWork(t *testing.T) {
 	_, diags := compile(`
 		let text = base64(to_json(range(200000)))
-		output a { value = [for i in range(10000): contains("x${i}", text)] }`, compiler.Options{})
+		output a { value = [for i in range(10000): contains("#${i}", text)] }`, compiler.Options{})
 	if len(diags) != 1 || !strings.Contains(diags[0].Message, "more work") {
 		t.Errorf("got %v", diags)
 	}
