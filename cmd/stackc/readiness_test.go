@@ -79,8 +79,9 @@ func (g guests) polled(method, path string) {
 	g.until("polls", func() bool { return g.cloud.Count(method, path) >= before+4 })
 }
 
+// signalURL is the address in curl_cli, as the server's shell would make it.
 func signalURL(s sim.Server) string {
-	return regexp.MustCompile(`http://[^']+`).FindString(string(s.UserData))
+	return regexp.MustCompile(`http://[^']+`).FindString(strings.ReplaceAll(string(s.UserData), "'$(hostname)'", s.Name))
 }
 
 func (p *project) signal(address, body string) {

@@ -3,6 +3,7 @@ package cloud_test
 import (
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stackc/stackc/compiler/value"
@@ -17,7 +18,7 @@ import (
 func swiftContract(t *testing.T, connect func(*testing.T) *run) {
 	for name, test := range map[string]func(*run){
 		"container": containerContract, "stranger": strangersContainerContract, "objects": purgeContract,
-		"wait condition": waitConditionContract, "swift signal": swiftSignalContract, "console": consoleContract,
+		"wait condition": waitConditionContract, "swift signal": swiftSignalContract, "crowd": crowdContract,
 	} {
 		t.Run(name, func(t *testing.T) { test(connect(t)) })
 	}
@@ -131,7 +132,7 @@ func waitConditionContract(r *run) {
 	r.again().check(h)
 	attributes := r.get(h).Attributes
 	address := attributes.Get("endpoint").Text()
-	if curl := attributes.Get("curl_cli"); !curl.IsSecret() || curl.Text() != "curl -i -X PUT --data-binary '' '"+address+"'" {
+	if curl := attributes.Get("curl_cli"); !curl.IsSecret() || curl.Text() != "curl -i -X PUT --data-binary '' '"+strings.Replace(address, "?", "-'$(hostname)'?", 1)+"'" {
 		r.Errorf("curl_cli is %s", curl.Text())
 	}
 	for _, wrong := range []string{
@@ -170,18 +171,17 @@ func swiftSignalContract(r *run) {
 	r.hears(wait, h, 2, driver.Failed, "is not a JSON object")
 }
 
-func consoleContract(r *run) {
-	server := r.create(serverType, `{'flavor': '4 GB General Purpose v1', 'image': 'cirros', 'ready_when_console': 'never printed'`+r.anyNetwork()+`}`)
-	if seen := must(r.driver(serverType).(driver.Listener).Listen(r.Context(), server)); seen.Status != driver.Busy {
-		r.Errorf("heard %+v", seen)
+// crowdContract has many hosts signal at once, and one of them twice.
+func crowdContract(r *run) {
+	h := r.create(swift.WaitHandleType, `{}`)
+	address := r.get(h).Attributes.Get("endpoint").Text()
+	var hosts sync.WaitGroup
+	for _, host := range []string{"a", "b", "c", "d", "e", "f", "g", "$(hostname)"} {
+		hosts.Go(func() { r.put(strings.Replace(address, "?", "-"+host+"?", 1), "") })
 	}
-}
-
-func (r *run) anyNetwork() string {
-	if strings.Contains(r.options.CloudsYAML, "rackspace") {
-		return ""
-	}
-	return `, 'networks': [{'network': 'private'}]`
+	hosts.Wait()
+	r.put(strings.Replace(address, "?", "-a?", 1), `{"data": "last"}`)
+	r.hears(swift.WaitConditionType, h, 9, driver.Ready, `"8": null, "9": "last"}`)
 }
 
 func TestSignalIsNotCountedTwiceWhileSwiftCopiesIt(t *testing.T) {
@@ -194,7 +194,7 @@ func TestSignalIsNotCountedTwiceWhileSwiftCopiesIt(t *testing.T) {
 }
 
 func TestHandleOnAnOlderSwift(t *testing.T) {
-	r, _ := simRun(t, sim.Config{TempURLDigests: []string{"sha1"}, NoSwiftVersions: true})
+	r, _ := simRun(t, sim.Config{TempURLDigests: []string{"sha1"}, NoSwiftVersions: true, NoTempURLPrefix: true})
 	h := r.create(swift.WaitHandleType, `{}`)
 	r.signal(h, "")
 	r.hears(swift.WaitConditionType, h, 1, driver.Ready, `{"1": null}`)

@@ -81,6 +81,8 @@ type Config struct {
 	NoSwift, NoSwiftVersions bool
 	// TempURLDigests, unless nil, limits temporary URLs to some of "sha1" and "sha256".
 	TempURLDigests []string
+	// NoTempURLPrefix is a Swift too old to sign one URL for many names.
+	NoTempURLPrefix bool
 
 	// AutomationTime is how long Rackspace goes on working on an ACTIVE server.
 	AutomationTime time.Duration

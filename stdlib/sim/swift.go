@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // ObjectStore is Swift. Its endpoint is the account.
@@ -127,7 +128,7 @@ func (c *call) listNames(box *container, names []string) (reply, *problem) {
 	page := []object{}
 	for _, name := range slices.Sorted(slices.Values(names)) {
 		if name > c.query.Get("marker") && strings.HasPrefix(name, c.query.Get("prefix")) && len(page) < limit {
-			page = append(page, object{"name": name})
+			page = append(page, object{"name": name, "last_modified": time.UnixMicro(box.Objects[name].Tick * 10).UTC().Format("2006-01-02T15:04:05.000000")})
 		}
 	}
 	return ok(page)

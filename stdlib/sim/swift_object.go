@@ -89,10 +89,17 @@ func (c *call) allowedInSwift() bool {
 	if c.request.Method == http.MethodHead {
 		methods = append(methods, http.MethodGet, http.MethodPut, http.MethodPost)
 	}
+	path := strings.TrimPrefix(c.request.URL.Path, c.root())
+	if name, prefix := c.request.PathValue("object"), c.query.Get("temp_url_prefix"); prefix != "" && !c.config.NoTempURLPrefix {
+		if !strings.HasPrefix(name, prefix) {
+			return false
+		}
+		path = "prefix:" + strings.TrimSuffix(path, name) + prefix
+	}
 	for _, key := range c.tempURLKeys() {
 		for _, method := range methods {
 			mac := hmac.New(digest, []byte(key))
-			mac.Write([]byte(method + "\n" + expires + "\n" + strings.TrimPrefix(c.request.URL.Path, c.root())))
+			mac.Write([]byte(method + "\n" + expires + "\n" + path))
 			if key != "" && hmac.Equal([]byte(signature), []byte(hex.EncodeToString(mac.Sum(nil)))) {
 				return true
 			}

@@ -68,13 +68,16 @@ func (a account) head(ctx context.Context, container string) (http.Header, error
 
 func markerIn(header http.Header) driver.Marker { return driver.ParseMarker(header.Get(markerHeader)) }
 
-// names lists the account's containers, or the objects of one.
-func (a account) names(ctx context.Context, what string, query url.Values, container ...string) ([]string, error) {
-	var names []string
-	for query.Set("format", "json"); ; query.Set("marker", names[len(names)-1]) {
+// entry is an item of a listing. modified is only to be compared.
+type entry struct{ name, modified string }
+
+// list lists the account's containers, or the objects of one.
+func (a account) list(ctx context.Context, what string, query url.Values, container ...string) ([]entry, error) {
+	var all []entry
+	for query.Set("format", "json"); ; query.Set("marker", all[len(all)-1].name) {
 		_, body, err := a.read(ctx, rest.Call{What: "list the " + what, Path: container, Query: query})
 		if err != nil || len(body) == 0 {
-			return names, err
+			return all, err
 		}
 		page, _ := value.ParseJSON(body) // null unless it is JSON
 		if page.Kind() != value.ListKind {
@@ -82,10 +85,10 @@ func (a account) names(ctx context.Context, what string, query url.Values, conta
 		}
 		// An operator can lower the size of a page, so only an empty one is the last.
 		if page.Len() == 0 || page.Items()[page.Len()-1].Get("name").Text() == query.Get("marker") {
-			return names, nil
+			return all, nil
 		}
-		for _, entry := range page.Items() {
-			names = append(names, entry.Get("name").Text())
+		for _, item := range page.Items() {
+			all = append(all, entry{item.Get("name").Text(), item.Get("last_modified").Text()})
 		}
 	}
 }
@@ -97,16 +100,16 @@ func (a account) marked(ctx context.Context, handles bool, observe func(string, 
 	if handles {
 		query.Set("prefix", handlePrefix)
 	}
-	names, err := a.names(ctx, "containers", query)
+	entries, err := a.list(ctx, "containers", query)
 	if err != nil {
 		return nil, err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return isHandle(name) != handles })
-	all, failures := make([]driver.Observation, len(names)), make([]error, len(names))
-	survey.Each(len(names), func(i int) {
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return isHandle(e.name) != handles })
+	all, failures := make([]driver.Observation, len(entries)), make([]error, len(entries))
+	survey.Each(len(entries), func(i int) {
 		var header http.Header
-		if header, failures[i] = a.head(ctx, names[i]); markerIn(header).Token != "" {
-			all[i] = observe(names[i], header)
+		if header, failures[i] = a.head(ctx, entries[i].name); markerIn(header).Token != "" {
+			all[i] = observe(entries[i].name, header)
 		}
 	})
 	return slices.DeleteFunc(all, func(seen driver.Observation) bool { return seen.ID == "" }), cmp.Or(failures...)
@@ -116,14 +119,14 @@ func (a account) marked(ctx context.Context, handles bool, observe func(string, 
 // version, so it goes on until a pass finds nothing to delete.
 func (a account) purge(ctx context.Context, container string) error {
 	for {
-		names, err := a.names(ctx, "container's objects", url.Values{}, container)
+		entries, err := a.list(ctx, "container's objects", url.Values{}, container)
 		if err != nil {
 			return err
 		}
 		var deleted atomic.Bool
-		failures := make([]error, len(names))
-		survey.Each(len(names), func(i int) {
-			_, _, err := a.Exchange(ctx, rest.Call{What: "empty the container", Method: http.MethodDelete, Path: []string{container, names[i]}}, nil)
+		failures := make([]error, len(entries))
+		survey.Each(len(entries), func(i int) {
+			_, _, err := a.Exchange(ctx, rest.Call{What: "empty the container", Method: http.MethodDelete, Path: []string{container, entries[i].name}}, nil)
 			if err == nil {
 				deleted.Store(true)
 			} else if !isMissing(err) {

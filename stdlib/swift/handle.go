@@ -27,8 +27,9 @@ const (
 
 const (
 	handlePrefix = "stackc-signals-"
-	// signalObject is the latest signal. Swift keeps each earlier one as a version.
+	// signalObject starts the name of each sender's latest signal. Swift keeps the earlier ones as versions.
 	signalObject = "signal"
+	prefixParam  = "temp_url_prefix"
 	keyHeader    = containerMeta + "Temp-Url-Key"
 	// urlHeader keeps the URL as it was given out. Were it worked out anew, another
 	// way to reach Swift would change the user data of every server.
@@ -39,7 +40,7 @@ const (
 )
 
 // Handle is the driver of a type of handle. Each is a container with a key of its
-// own, so the account's keys are never touched, and its URL can write one object only.
+// own, so the account's keys are never touched, and its URL can write nothing else.
 type Handle struct {
 	account  account
 	typeName string
@@ -50,29 +51,36 @@ func NewHandle(service *rest.Service, typeName string) *Handle {
 	return &Handle{account{service}, typeName}
 }
 
+// scheme is a way to sign a URL. With prefix, it allows any name that starts with signalObject.
+type scheme struct {
+	digest func() hash.Hash
+	prefix bool
+}
+
 // Create makes the container, and proves that its URL works before a server depends on it.
 func (h *Handle) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
 	name, key := handlePrefix+object.Marker.Token, rand.Text()
-	headers := map[string]string{
-		markerHeader: object.Marker.String(), typeHeader: h.typeName, keyHeader: key, versionsHeader: name,
-		urlHeader: h.account.URL(h.sign(http.MethodPut, name, key, sha256.New)),
-	}
-	put := func() error {
+	schemes := []scheme{{sha256.New, true}, {sha1.New, true}, {sha256.New, false}, {sha1.New, false}}
+	headers := map[string]string{markerHeader: object.Marker.String(), typeHeader: h.typeName, keyHeader: key, versionsHeader: name}
+	put := func(s scheme) error {
+		headers[urlHeader] = h.account.URL(h.sign(http.MethodPut, name, key, s))
 		_, _, err := h.account.Exchange(ctx, rest.Call{What: "create a container for signals", Method: http.MethodPut, Path: []string{name}}, headers)
 		return err
 	}
-	err := put()
+	err := put(schemes[0])
 	if _, unversioned := rest.Answered(err, http.StatusPreconditionFailed); unversioned {
-		delete(headers, versionsHeader) // it can still take one signal
-		err = put()
+		delete(headers, versionsHeader) // it can still keep each sender's latest
+		err = put(schemes[0])
 	}
 	if err != nil {
 		return driver.Observation{}, err
 	}
-	if err = h.try(ctx, name, key, sha256.New); errors.Is(err, errNoTempURL) {
-		headers[urlHeader] = h.account.URL(h.sign(http.MethodPut, name, key, sha1.New))
-		if err = h.try(ctx, name, key, sha1.New); err == nil {
-			err = put()
+	for i, s := range schemes {
+		if err = h.try(ctx, name, key, s); err == nil && i > 0 {
+			err = put(s)
+		}
+		if !errors.Is(err, errNoTempURL) {
+			break
 		}
 	}
 	return h.observe(name, http.Header{markerHeader: {headers[markerHeader]}, urlHeader: {headers[urlHeader]}}), err
@@ -82,7 +90,7 @@ var errNoTempURL = errors.New("this cloud's Swift does not take temporary URLs w
 	"ask its operator to turn on tempurl, or wait with ready_when_console")
 
 // sign returns the call that a temporary URL allows.
-func (h *Handle) sign(method, container, key string, digest func() hash.Hash) rest.Call {
+func (h *Handle) sign(method, container, key string, s scheme) rest.Call {
 	call := rest.Call{What: "try the temporary URL", Method: method, Path: []string{container, signalObject}}
 	address, _ := url.Parse(h.account.URL(call)) // nil only where no request can be made either
 	path := ""
@@ -90,16 +98,21 @@ func (h *Handle) sign(method, container, key string, digest func() hash.Hash) re
 		// Swift does not see what a proxy has put before the version.
 		path = address.Path[max(strings.Index(address.Path, "/v1/"), 0):]
 	}
-	mac := hmac.New(digest, []byte(key))
+	call.Query = url.Values{"temp_url_expires": {expiry}}
+	if s.prefix {
+		path = "prefix:" + path
+		call.Query.Set(prefixParam, signalObject)
+	}
+	mac := hmac.New(s.digest, []byte(key))
 	mac.Write([]byte(method + "\n" + expiry + "\n" + path))
-	signature := hex.EncodeToString(mac.Sum(nil))
-	call.Query, call.Quotes = url.Values{"temp_url_sig": {signature}, "temp_url_expires": {expiry}}, value.String(signature).Secret()
+	call.Quotes = value.String(hex.EncodeToString(mac.Sum(nil))).Secret()
+	call.Query.Set("temp_url_sig", call.Quotes.Text())
 	return call
 }
 
 // try reads where a signal will be, as a guest would have to: with no token.
-func (h *Handle) try(ctx context.Context, container, key string, digest func() hash.Hash) error {
-	_, _, err := h.account.Anonymous().Exchange(ctx, h.sign(http.MethodGet, container, key, digest), nil)
+func (h *Handle) try(ctx context.Context, container, key string, s scheme) error {
+	_, _, err := h.account.Anonymous().Exchange(ctx, h.sign(http.MethodGet, container, key, s), nil)
 	switch {
 	case isMissing(err):
 		return nil
@@ -117,14 +130,24 @@ func (h *Handle) observe(name string, header http.Header) driver.Observation {
 		value.Entry{Key: "endpoint", Value: endpoint},
 		value.Entry{Key: "show"},
 		value.Entry{Key: "token", Value: value.String("")},
-		// Swift refuses a PUT with no length, so there is always a body to add to.
-		value.Entry{Key: "curl_cli", Value: value.String("curl -i -X PUT --data-binary '' '" + strings.ReplaceAll(address, "'", "%27") + "'").Secret()},
+		value.Entry{Key: "curl_cli", Value: value.String(curl(address)).Secret()},
 	)
 	if h.typeName == WaitHandleType {
 		signal := value.String(`{"alarm_url": ` + string(value.String(address).JSON()) + "}").Secret()
 		attributes = attributes.With("id", value.String(name)).With("signal", signal)
 	}
 	return driver.Observation{ID: name, Status: driver.Ready, Marker: markerIn(header), Attributes: attributes}
+}
+
+// curl returns the command that signals. Swift refuses a PUT with no length, so
+// there is always a body to add to. Of two writes to one name at once it keeps only
+// one, so each host uses its own; where no shell fills that in, the name still works.
+func curl(address string) string {
+	quoted := "'" + strings.ReplaceAll(address, "'", "%27") + "'"
+	if strings.Contains(address, prefixParam) {
+		quoted = strings.Replace(quoted, "?", "-'$(hostname)'?", 1)
+	}
+	return "curl -i -X PUT --data-binary '' " + quoted
 }
 
 // Get reads one handle.

@@ -3,11 +3,12 @@ package swift
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stackc/stackc/compiler/value"
@@ -27,8 +28,15 @@ const (
 type Wait struct {
 	// Connect logs in if need be.
 	Connect func(context.Context) (*rest.Service, error)
-	// versions holds the body of each earlier signal that has been read, by its path.
-	versions sync.Map
+	// read holds each object that has been read, by its container and its entry in the listing.
+	read sync.Map
+}
+
+// stored is an object in a handle's container.
+type stored struct {
+	name    string
+	written float64
+	body    []byte
 }
 
 // Generate leaves the attributes to Listen.
@@ -56,7 +64,7 @@ func (w *Wait) Listen(ctx context.Context, object driver.Object) (driver.Observa
 		return driver.Observation{}, err
 	case header == nil:
 		return failed("its handle is no longer in the cloud; deploy again to make a new one"), nil
-	case count > 1 && header.Get(versionsHeader) == "":
+	case count > 1 && header.Get(versionsHeader) == "" && !strings.Contains(header.Get(urlHeader), prefixParam):
 		return failed("this cloud's Swift keeps no versions of an object, so a handle holds only one signal; give each server a handle of its own"), nil
 	}
 	var bodies [][]byte
@@ -68,39 +76,54 @@ func (w *Wait) Listen(ctx context.Context, object driver.Object) (driver.Observa
 	return judge(bodies, count, object.Type == SignalType), nil
 }
 
-// bodies returns the signals, oldest first. Swift copies the latest to a version
-// before it takes the next, so only versions that are older than it are counted.
+// bodies returns the signals, oldest first.
 func (w *Wait) bodies(ctx context.Context, a account, container string) ([][]byte, error) {
-	read := func(name string) (http.Header, []byte, error) {
-		return a.read(ctx, rest.Call{What: "read a signal", Path: []string{container, name}})
+	objects, err := w.objects(ctx, a, container)
+	latest := map[string]float64{}
+	for _, o := range objects {
+		latest[o.name] = o.written
 	}
-	header, latest, err := read(signalObject)
-	if header == nil {
-		return nil, err
-	}
-	prefix := fmt.Sprintf("%03x%s/", len(signalObject), signalObject)
-	names, err := a.names(ctx, "signals", url.Values{"prefix": {prefix}}, container)
-	if err != nil {
-		return nil, err
-	}
-	failures := make([]error, len(names))
-	survey.Each(len(names), func(i int) {
-		if _, known := w.versions.Load(container + names[i]); !known {
-			var found http.Header
-			var body []byte
-			if found, body, failures[i] = read(names[i]); found != nil {
-				w.versions.Store(container+names[i], body)
+	// Swift names a version for its object's length in hex, its name and its time. It makes
+	// the copy before it takes the next signal, so one that is no older is a repeat.
+	var signals []stored
+	for _, o := range objects {
+		if cut := strings.LastIndex(o.name, "/"); !strings.HasPrefix(o.name, signalObject) {
+			if o.written = seconds(o.name[cut+1:]); cut < 3 || o.written >= latest[o.name[3:cut]] {
+				continue
 			}
 		}
-	})
-	var bodies [][]byte
-	for _, name := range names {
-		stored, _ := w.versions.Load(container + name)
-		if body, found := stored.([]byte); found && seconds(name[min(len(prefix), len(name)):]) < seconds(header.Get("X-Timestamp")) {
-			bodies = append(bodies, body)
+		signals = append(signals, o)
+	}
+	slices.SortStableFunc(signals, func(a, b stored) int { return cmp.Compare(a.written, b.written) })
+	bodies := make([][]byte, len(signals))
+	for i, s := range signals {
+		bodies[i] = s.body
+	}
+	return bodies, err
+}
+
+// objects reads what is new in a container, until a listing shows nothing that came meanwhile.
+func (w *Wait) objects(ctx context.Context, a account, container string) ([]stored, error) {
+	for {
+		entries, err := a.list(ctx, "signals", url.Values{}, container)
+		objects, failures := make([]stored, len(entries)), make([]error, len(entries))
+		var news atomic.Bool
+		survey.Each(len(entries), func(i int) {
+			key := [3]string{container, entries[i].name, entries[i].modified}
+			if known, ok := w.read.Load(key); ok {
+				objects[i], _ = known.(stored)
+				return
+			}
+			header, body, err := a.read(ctx, rest.Call{What: "read a signal", Path: []string{container, entries[i].name}})
+			if failures[i] = err; header != nil {
+				w.read.Store(key, stored{entries[i].name, seconds(header.Get("X-Timestamp")), body})
+				news.Store(true)
+			}
+		})
+		if err = cmp.Or(err, cmp.Or(failures...)); err != nil || !news.Load() {
+			return slices.DeleteFunc(objects, func(o stored) bool { return o.name == "" }), err
 		}
 	}
-	return append(bodies, latest), cmp.Or(failures...)
 }
 
 func seconds(timestamp string) float64 {
