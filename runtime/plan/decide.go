@@ -137,6 +137,7 @@ func (p *planner) decide(op *Operation) {
 		p.reuse(op, old, why)
 		return
 	}
+	p.takeBack(op)
 	var begun *survey.Entry
 	for _, e := range slices.Backward(p.at[op.Address]) {
 		if e.Object.Phase != state.Pending || begun != nil {

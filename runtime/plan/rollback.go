@@ -155,7 +155,8 @@ func (r *rollback) revive(op *Operation, successor *state.Object) bool {
 	case r.needsLost(r.before.Objects[op.Supersedes].Needs):
 		r.note(successor.Address, "something that the old one used is deleted, so the new one stays")
 	default:
-		old.Object.Phase, successor.Phase = state.Current, state.Deposed
+		// Should the successor have to stay, a later deploy can take it up again or delete it.
+		old.Object.Phase, successor.Phase = state.Current, state.Pending
 		return true
 	}
 	return false

@@ -96,6 +96,7 @@ type storedObject struct {
 	TimeoutMS    int64             `json:"timeout_ms,omitempty"`
 	Failed       bool              `json:"failed,omitempty"`
 	Incomplete   bool              `json:"incomplete,omitempty"`
+	Deleting     bool              `json:"deleting,omitempty"`
 	SentAt       time.Time         `json:"sent_at,omitzero"`
 	Resent       bool              `json:"resent,omitempty"`
 	Key          string            `json:"key,omitempty"`
@@ -205,7 +206,7 @@ func (k *dataKey) storeObject(o Object) storedObject {
 		Inputs: o.Inputs.Masked, Fingerprints: o.Inputs.Fingerprints, Changing: o.Changing,
 		Attributes: k.store(o.Attributes), Claims: o.Claims, Needs: o.Needs,
 		Protect: o.Protect, Retain: o.Retain, TimeoutMS: o.Timeout.Milliseconds(),
-		Failed: o.Failed, Incomplete: o.Incomplete, SentAt: o.SentAt.UTC(), Resent: o.Resent,
+		Failed: o.Failed, Incomplete: o.Incomplete, Deleting: o.Deleting, SentAt: o.SentAt.UTC(), Resent: o.Resent,
 		Key: o.Key, Before: o.Before,
 	}
 }
@@ -221,7 +222,7 @@ func (k *dataKey) loadObject(body []byte) (Object, error) {
 		Inputs: Inputs{Masked: o.Inputs, Fingerprints: o.Fingerprints}, Changing: o.Changing,
 		Attributes: attributes, Claims: o.Claims, Needs: o.Needs,
 		Protect: o.Protect, Retain: o.Retain, Timeout: time.Duration(o.TimeoutMS) * time.Millisecond,
-		Failed: o.Failed, Incomplete: o.Incomplete, SentAt: o.SentAt, Resent: o.Resent,
+		Failed: o.Failed, Incomplete: o.Incomplete, Deleting: o.Deleting, SentAt: o.SentAt, Resent: o.Resent,
 		Key: o.Key, Before: o.Before,
 	}, errors.Join(err, idErr, attributesErr)
 }

@@ -59,8 +59,7 @@ type Object struct {
 	Failed bool
 	// Incomplete is set if its create failed part way, whatever the cloud says of it.
 	Incomplete bool
-	// Deleting is set once this run's delete may have reached the cloud. It is not
-	// stored: later runs take every Deposed object to be on its way out.
+	// Deleting is set on a Deposed object once a delete may have reached the cloud.
 	Deleting bool
 	// SentAt is when its create was last sent.
 	SentAt time.Time
