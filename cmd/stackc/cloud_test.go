@@ -21,20 +21,26 @@ import (
 // environment it sees only where clouds.yaml is, so never an ambient OS_CLOUD.
 type realCloud struct {
 	*project
+	getenv func(string) string
 	client *cloud.Cloud
 	// stack is a name that nothing else on the cloud has.
 	stack string
 }
 
-func onRealCloud(t *testing.T) *realCloud {
-	name := os.Getenv("STACKC_TEST_CLOUD")
+func onRealCloud(t *testing.T) *realCloud { return onCloudOf(t, "STACKC_TEST_CLOUD") }
+
+// onCloudOf is onRealCloud for the cloud that another variable names.
+func onCloudOf(t *testing.T, variable string) *realCloud {
+	name := os.Getenv(variable)
 	if name == "" {
-		t.Fatal("set STACKC_TEST_CLOUD to the cloud of clouds.yaml to test against")
+		t.Fatalf("set %s to the cloud of clouds.yaml to test against", variable)
 	}
 	settings := map[string]string{"OS_CLOUD": name, "HOME": os.Getenv("HOME"), "OS_CLIENT_CONFIG_FILE": os.Getenv("OS_CLIENT_CONFIG_FILE")}
+	getenv := func(name string) string { return settings[name] }
 	r := &realCloud{
+		getenv:  getenv,
 		project: newProject(t),
-		client:  cloud.New(cloud.Options{Getenv: func(name string) string { return settings[name] }}),
+		client:  cloud.New(cloud.Options{Getenv: getenv}),
 		stack:   "test-" + strings.ToLower(rand.Text()[:8]),
 	}
 	r.env = append(r.env, "STACKC_STATE=state")

@@ -78,8 +78,17 @@ func (s *stream) await(text string) {
 
 func (p *project) start(args ...string) *run {
 	p.Helper()
+	return p.launch(p.command(args...))
+}
+
+func (p *project) command(args ...string) *run {
 	r := &run{Cmd: exec.Command("stackc", args...)}
 	r.Dir, r.Env, r.Stdout, r.Stderr = p.dir, p.env, &r.stdout, &r.stderr
+	return r
+}
+
+func (p *project) launch(r *run) *run {
+	p.Helper()
 	if err := r.Start(); err != nil {
 		p.Fatal(err)
 	}
