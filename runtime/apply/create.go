@@ -24,7 +24,8 @@ const (
 
 // create makes the object, or carries on from wherever an earlier run got to.
 func (t *task) create() error {
-	if !t.object.InCloud() {
+	// One that a rollback left pending has its value, which is in use.
+	if !t.object.InCloud() && t.op.IsNew {
 		return t.generate()
 	}
 	seen := t.op.Seen

@@ -12,7 +12,6 @@ import (
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
-	"github.com/stackc/stackc/runtime/secret"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/runtime/survey"
 )
@@ -66,7 +65,7 @@ func makePlan(ctx context.Context, cloud driver.Cloud, stack *state.Stack, g *gr
 	p := &planner{
 		Plan: &Plan{
 			Graph: g, Stack: graph.Stack{Name: stack.Name(), ID: stack.Lineage()}, Target: stack.Target(),
-			Secrets: &secret.Set{}, joins: map[string][]string{},
+			Secrets: stack.Secrets(), joins: map[string][]string{},
 		},
 		ctx: ctx, cloud: cloud, stack: stack, options: options, survey: survey.New(ctx, cloud, stack),
 		inUse: map[string]bool{}, ofToken: map[string]*Operation{}, replacedBy: map[string]*Operation{},

@@ -27,6 +27,9 @@ type Set struct {
 	forms map[string][]form
 	// holders has each string that has a short secret in it.
 	holders map[string]bool
+	// traces are by length and then by digest. They do not change.
+	traces map[int]map[string]Trace
+	digest func(string) string
 }
 
 type form struct {
@@ -121,6 +124,7 @@ func spellings(text string) []form {
 
 // Scrub returns text with a mask in place of each secret.
 func (s *Set) Scrub(text string) string {
+	s.recognise(text)
 	hidden := s.locate(text)
 	if hidden == nil {
 		return text

@@ -120,6 +120,7 @@ func (e *Edit) SetParams(params []graph.Param) {
 		recorded[param.Name] = e.s.recordParam(param)
 	}
 	e.putParams(recorded)
+	e.traceParams(params)
 }
 
 func (e *Edit) putParams(params map[string]Param) {
@@ -155,8 +156,8 @@ func (e *Edit) SetOutputs(outputs []Output) {
 // Reset forgets all but the lineage, target and remnants of a stack that has no
 // objects left, so that it needs its key no more.
 func (e *Edit) Reset() {
-	e.s.params, e.s.removed, e.s.outputs = map[string]Param{}, nil, nil
-	for _, key := range []string{paramsKey, removedKey, outputsKey} {
+	e.s.params, e.s.removed, e.s.outputs, e.s.traces = map[string]Param{}, nil, nil, nil
+	for _, key := range []string{paramsKey, removedKey, outputsKey, tracesKey} {
 		e.s.drop(key)
 	}
 	for _, r := range e.s.remnants {

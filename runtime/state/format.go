@@ -26,6 +26,7 @@ const (
 	paramsKey     = "params"
 	removedKey    = "removed"
 	outputsKey    = "outputs"
+	tracesKey     = "traces"
 	objectPrefix  = "object/"
 	joinPrefix    = "join/"
 	remnantPrefix = "remnant/"
@@ -296,6 +297,8 @@ func (s *Stack) decodeRecord(key string, body []byte) (err error) {
 		s.remnants[id] = Remnant{Token: id, Type: r.Type, Retained: r.Retained, Doubt: r.Doubt}
 	case key == removedKey:
 		err = json.Unmarshal(body, &s.removed)
+	case key == tracesKey:
+		err = json.Unmarshal(body, &s.traces)
 	case key == paramsKey:
 		var params map[string]storedParam
 		err = json.Unmarshal(body, &params)

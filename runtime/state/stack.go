@@ -14,6 +14,7 @@ import (
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/secret"
 )
 
 // Stack is the state of one stack. It is safe for concurrent use.
@@ -29,6 +30,7 @@ type Stack struct {
 	removed  map[graph.Address][]string
 	params   map[string]Param
 	outputs  []Output
+	traces   []secret.Trace
 	journal
 }
 

@@ -176,7 +176,7 @@ func Status(ctx context.Context, cloud driver.Cloud, stack *state.Stack) ([]Entr
 		}
 	}
 	entries, err := New(ctx, cloud, stack).Refresh()
-	var secrets secret.Set
+	secrets := stack.Secrets()
 	for _, e := range entries {
 		secrets.Add(e.Object.Attributes)
 	}

@@ -182,7 +182,7 @@ func (s *subject) Converge(template string) {
 		s.Fatalf("the run after a good one: %v", err)
 	}
 	for _, op := range p.Changes() {
-		s.Fatalf("after a good run there is still this to do: %s %s: %s", op.Action, op.Address, op.Reason)
+		s.Errorf("after a good run there is still this to do: %s %s: %s", op.Action, op.Address, op.Reason)
 	}
 	s.holdsExactly(p)
 }
