@@ -56,11 +56,11 @@ type run struct {
 	// ctx bounds requests that change something, and patience all else.
 	ctx, patience context.Context
 	stop          context.CancelCauseFunc
-	pass          graph.Pass
 	// news carries what tasks have to say to the one goroutine that schedules them.
 	news chan news
 
-	mu sync.Mutex
+	mu   sync.Mutex
+	pass graph.Pass
 	// facts is indexed like Graph.Nodes.
 	facts    []value.Value
 	watchers map[string]*watch.Watcher
@@ -92,7 +92,7 @@ func Run(ctx context.Context, cloud driver.Cloud, stack *state.Stack, p *plan.Pl
 	}()
 	if p.Graph != nil {
 		r.facts = make([]value.Value, len(p.Graph.Nodes))
-		r.pass = p.Graph.Begin(p.Stack, r.factsOf)
+		r.beginPass()
 	}
 	if err := stack.Save(p.Begin); err != nil {
 		return combine(err)
@@ -124,6 +124,21 @@ func combine(problems ...error) error {
 		return strings.Join(lines, "\n")
 	}
 	return all.ErrorOrNil()
+}
+
+// beginPass forgets all that has been evaluated, as is needed when a fact changes.
+func (r *run) beginPass() {
+	pass := r.plan.Graph.Begin(r.plan.Stack, r.factsOf)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.pass = pass
+}
+
+func (r *run) inputsOf(n *graph.Node) (value.Value, error) {
+	r.mu.Lock()
+	pass := r.pass
+	r.mu.Unlock()
+	return pass.Inputs(n)
 }
 
 func (r *run) factsOf(n *graph.Node) value.Value {

@@ -76,6 +76,7 @@ func (t *task) reread() error {
 		facts = facts.With(name, v)
 	}
 	t.setFacts(n, facts)
+	t.beginPass()
 	return nil
 }
 

@@ -150,7 +150,7 @@ func (t *task) fillIn() error {
 	if t.inputs = t.op.Inputs; !t.inputs.HasUnknown() {
 		return nil
 	}
-	known, err := t.pass.Inputs(t.op.Node)
+	known, err := t.inputsOf(t.op.Node)
 	if err != nil {
 		return err
 	}

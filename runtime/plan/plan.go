@@ -1,9 +1,10 @@
 // Package plan decides what a deploy or a destroy must do, and in what order.
 //
 // It reads the cloud and changes nothing. Each node of the graph gets an
-// operation (decide.go), each record that is left over gets a removal
-// (remove.go), the operations are put in order (order.go), and whatever would
-// stop the run half way is reported before it starts (preflight.go).
+// operation (decide.go), again if that alters what others read (follow.go). Each
+// record that is left over gets a removal (remove.go), the operations are put in
+// order (order.go), and whatever would stop the run half way is reported before
+// it starts (preflight.go).
 package plan
 
 import (
