@@ -283,6 +283,29 @@ group nodes: OS::Nova::Server {
 	g.finish("--existing")
 }
 
+func TestDelayHoldsBackWhatFollows(t *testing.T) {
+	g := withGuests(t, `
+param on: string {}
+resource first: OS::Nova::Server { flavor = "m1.tiny", image = "cirros" }
+resource pause: OS::Heat::Delay { @depends_on = [first], min_wait = 3600, actions = [param.on] }
+resource second: OS::Nova::Server { @depends_on = [pause], flavor = "m1.tiny", image = "cirros" }
+`)
+	pausesWithOneServer := func(args ...string) {
+		r := g.start(append(args, "stack.kdsl", "--json", "--yes")...)
+		g.until("the pause", func() bool { return strings.Contains(r.stdout.String(), "pausing for 1h0m0s") })
+		_ = r.Process.Kill()
+		if _ = r.Wait(); len(g.find()) != 1 {
+			t.Errorf("%v paused with %d servers", args, len(g.find()))
+		}
+	}
+	pausesWithOneServer("deploy", "-P", "on=CREATE")
+	g.stackc("deploy", "stack.kdsl", "-P", "on=DELETE")
+	pausesWithOneServer("destroy")
+	g.stackc("deploy", "stack.kdsl", "-P", "on=RESUME", "--yes")
+	g.requireText(&g.stackc("deploy", "stack.kdsl", "--existing", "--replace", "pause", "--yes").stderr, "pause: replaced")
+	g.finish("--existing")
+}
+
 func TestWaitNeedsSwiftBeforeAnyChange(t *testing.T) {
 	p, cloud := simulated(t, sim.Config{NoSwift: true})
 	p.write("stack.kdsl", signalled+`resource net: OS::Neutron::Net {}`)

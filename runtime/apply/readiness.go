@@ -21,6 +21,9 @@ func (t *task) pause(inputs value.Value, deleting bool) error {
 		return nil
 	}
 	length := pauser.Pause(inputs, deleting)
+	if length == 0 {
+		return nil
+	}
 	t.progress("pausing for " + length.Round(time.Second).String())
 	select {
 	case <-time.After(length):

@@ -14,7 +14,7 @@ func TestRackspaceIdentity(t *testing.T) {
 	password := `{"auth":{"passwordCredentials":{"username":"demo","password":"` + c.cloud.Credentials().Password + `"}`
 	access := c.must(200, "POST", tokens, password+`,"tenantId":"`+c.project+`"}}`).at("access")
 	access.has("user.RAX-AUTH:defaultRegion", "DFW", "user.roles.1.name", "rax_managed", "serviceCatalog.0.endpoints.0.region", "absent")
-	equal(t, "types", access.column("serviceCatalog", "type"), "compute compute image network volume")
+	equal(t, "types", access.column("serviceCatalog", "type"), "compute compute image network volume object-store")
 	equal(t, "regions", access.column("serviceCatalog.1.endpoints", "region"), "IAD DFW ORD")
 	c.expect(400, "not both", "POST", tokens, password+`,"tenantId":"1","tenantName":"1"}}`)
 	c.expect(401, "Tenant", "POST", tokens, password+`,"tenantId":"1"}}`)

@@ -55,7 +55,7 @@ func (w *Wait) Listen(ctx context.Context, object driver.Object) (driver.Observa
 	}
 	service, err := w.Connect(ctx)
 	if err != nil {
-		return failed(err.Error()), nil //nolint:nilerr // asking again would not help
+		return failed(err.Error()), nil // asking again would not help
 	}
 	a := account{service}
 	header, err := a.head(ctx, container)
