@@ -56,7 +56,13 @@ func (r *Registry) read(name string) *Type {
 	}
 	base := r.read(t.Extends)
 	base.Name, base.Summary, base.Extends, base.Choices = t.Name, t.Summary, t.Extends, append(base.Choices, t.Choices...)
-	maps.Copy(base.Properties, t.Properties)
+	for name, property := range t.Properties {
+		if inherited := base.Properties[name]; inherited != nil {
+			inherited.Was = append(inherited.Was, property.Was...)
+		} else {
+			base.Properties[name] = property
+		}
+	}
 	maps.Copy(base.Attributes, t.Attributes)
 	return base
 }

@@ -17,7 +17,8 @@ type Type struct {
 	Name    string `json:"name"`
 	Summary string `json:"summary"`
 	Role    Role   `json:"role"`
-	// Extends names a type whose schema this one starts from.
+	// Extends names a type whose schema this one starts from. To a property that
+	// it inherits, it can add only old spellings.
 	Extends string `json:"extends"`
 	// FoundBy says how an object is found again when the reply to its create is lost.
 	FoundBy FoundBy `json:"found_by"`

@@ -62,7 +62,7 @@ func (r request) template() []byte {
 	return data
 }
 
-func TestFunctionsAgreeWithHeatInEveryVersion(t *testing.T) {
+func TestOracleAgreesOnFunctionsInEveryVersion(t *testing.T) {
 	g := &generator{Rand: rand.New(rand.NewPCG(1, 2))}
 	var requests []request
 	var input bytes.Buffer

@@ -82,6 +82,7 @@ func extended(seen driver.Observation) driver.Observation {
 	if addresses := seen.Attributes.Get("networks").Get("private").Items(); len(addresses) > 0 {
 		private = addresses[0]
 	}
+	seen.Attributes = seen.Attributes.With("PrivateIp", private).With("PublicIp", seen.Attributes.Get("accessIPv4"))
 	// The password is only in the state.
 	seen.Attributes = seen.Attributes.With("privateIPv4", private).With("admin_pass", value.Null)
 	return seen
