@@ -101,7 +101,7 @@ output metadata { value = web.show.metadata }
 func leak(text, secret string) string {
 	forms := []string{secret}
 	for skip := range 3 {
-		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(secret[skip : skip+(len(secret)-skip)/3*3])))
+		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(secret[skip:skip+(len(secret)-skip)/3*3])))
 	}
 	for _, form := range forms {
 		if strings.Contains(text, form) {

@@ -191,6 +191,9 @@ func (t *task) read() error {
 func (t *task) settle(keep []string) {
 	o := &t.object
 	o.Inputs, o.Changing = t.stack.RecordInputs(t.inputs, o.Inputs, keep), t.op.StillChanging
+	if len(o.Changing) == 0 {
+		o.Tried = value.Null
+	}
 	o.Claims, o.Needs = plan.Claims(t.stack, t.op.Node.Type, t.inputs), t.op.Needs
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/plan"
 	"github.com/stackc/stackc/runtime/watch"
@@ -51,8 +52,12 @@ func (t *task) updates() []driver.Change {
 func (t *task) sendUpdate(updates []driver.Change) error {
 	// Until the update is seen to end, the object may have either set of values.
 	before, o := t.object, &t.object
-	for _, update := range updates {
-		o.Changing = union(o.Changing, []string{update.Property})
+	for i, update := range updates {
+		name := update.Property
+		o.Changing, updates[i].Tried = union(o.Changing, []string{name}), o.Tried.Get(name)
+		if v := t.inputs.Get(name).Masked(); v.Kind() == value.MapKind || v.Kind() == value.ListKind {
+			o.Tried = o.Tried.With(name, driver.Change{Prior: v, Tried: updates[i].Tried}.Sent())
+		}
 	}
 	o.Needs, o.Claims = union(o.Needs, t.op.Needs), union(o.Claims, plan.Claims(t.stack, t.op.Node.Type, t.inputs))
 	if err := t.record(); err != nil {

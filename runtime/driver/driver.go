@@ -6,6 +6,7 @@ package driver
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/stackc/stackc/compiler/schema"
@@ -144,6 +145,21 @@ type Change struct {
 	How      schema.Change
 	// Prior is the value last applied, with each secret in it masked.
 	Prior value.Value
+	// Tried is what unfinished updates have sent since, if the value is a map or a list.
+	Tried value.Value
+}
+
+// Sent returns a map or a list with all that Prior and Tried have: whatever of
+// it the object has is the stack's to remove.
+func (c Change) Sent() value.Value {
+	if c.Tried.Kind() == value.ListKind {
+		return value.List(slices.Concat(c.Prior.Items(), c.Tried.Items())...)
+	}
+	sent := c.Prior
+	for key, v := range c.Tried.All() {
+		sent = sent.With(key, v)
+	}
+	return sent
 }
 
 // Wait returns once a Get of the object has given an observation that done

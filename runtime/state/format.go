@@ -89,6 +89,7 @@ type storedObject struct {
 	Inputs       value.Value       `json:"inputs,omitzero"`
 	Fingerprints map[string]string `json:"fingerprints,omitempty"`
 	Changing     []string          `json:"changing,omitempty"`
+	Tried        value.Value       `json:"tried,omitzero"`
 	Attributes   storedValue       `json:"attributes"`
 	Claims       []string          `json:"claims,omitempty"`
 	Needs        []string          `json:"needs,omitempty"`
@@ -204,7 +205,7 @@ func (k *dataKey) storeObject(o Object) storedObject {
 	return storedObject{
 		Address: o.Address, Marker: o.Marker.String(), Type: o.Type, FoundBy: string(o.FoundBy),
 		Phase: string(o.Phase), Name: o.Name, ID: k.store(o.MarkedID()),
-		Inputs: o.Inputs.Masked, Fingerprints: o.Inputs.Fingerprints, Changing: o.Changing,
+		Inputs: o.Inputs.Masked, Fingerprints: o.Inputs.Fingerprints, Changing: o.Changing, Tried: o.Tried,
 		Attributes: k.store(o.Attributes), Claims: o.Claims, Needs: o.Needs,
 		Protect: o.Protect, Retain: o.Retain, TimeoutMS: o.Timeout.Milliseconds(),
 		Failed: o.Failed, Incomplete: o.Incomplete, Deleting: o.Deleting, SentAt: o.SentAt.UTC(), Resent: o.Resent,
@@ -220,7 +221,7 @@ func (k *dataKey) loadObject(body []byte) (Object, error) {
 	return Object{
 		Address: o.Address, Marker: driver.ParseMarker(o.Marker), Type: o.Type, FoundBy: schema.FoundBy(o.FoundBy),
 		Phase: Phase(o.Phase), Name: o.Name, ID: id.Text(),
-		Inputs: Inputs{Masked: o.Inputs, Fingerprints: o.Fingerprints}, Changing: o.Changing,
+		Inputs: Inputs{Masked: o.Inputs, Fingerprints: o.Fingerprints}, Changing: o.Changing, Tried: o.Tried,
 		Attributes: attributes, Claims: o.Claims, Needs: o.Needs,
 		Protect: o.Protect, Retain: o.Retain, Timeout: time.Duration(o.TimeoutMS) * time.Millisecond,
 		Failed: o.Failed, Incomplete: o.Incomplete, Deleting: o.Deleting, SentAt: o.SentAt, Resent: o.Resent,

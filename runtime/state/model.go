@@ -44,6 +44,8 @@ type Object struct {
 	Inputs Inputs
 	// Changing lists the properties whose update began and was not seen to end.
 	Changing []string
+	// Tried has the driver.Change.Tried of each of those, masked.
+	Tried value.Value
 	// Attributes are those last seen, less the ones fetched on demand.
 	Attributes value.Value
 	// Claims are fingerprints of what only this object may hold.

@@ -46,7 +46,7 @@ func (c Collection) SetMetadata(ctx context.Context, object driver.Object, chang
 	if !changed || err != nil {
 		return err
 	}
-	for _, key := range change.Prior.Keys() {
+	for _, key := range change.Sent().Keys() {
 		_, kept := wanted.Lookup(key)
 		if _, there := current.Get("metadata").Lookup(key); kept || !there || key == MarkerKey {
 			continue

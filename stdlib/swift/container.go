@@ -192,7 +192,7 @@ func (c *Container) Update(ctx context.Context, object driver.Object, changes []
 		}
 	}
 	meta, _ := openstack.Changed(changes, "X-Container-Meta")
-	for _, key := range meta.Prior.Keys() {
+	for _, key := range meta.Sent().Keys() {
 		if header := metaHeader(meta.Property, key); headers[header] == "" {
 			headers[header] = "" // which removes it
 		}
