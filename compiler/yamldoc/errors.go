@@ -93,10 +93,11 @@ func (r *reader) openBracket(line source.Range, failure *yaml.LoadError) *yaml.L
 	return nil
 }
 
+const noBreakSpace = "\u00a0"
+
 // pastedText looks, on the line where reading stopped and the one above, for what
 // comes with text that is copied from a page.
 func (r *reader) pastedText(line source.Range) *diag.Diagnostic {
-	const noBreakSpace = "\u00a0"
 	if strings.HasPrefix(strings.TrimSpace(line.Text()), "```") {
 		return diag.Errorf(diag.Syntax, line, "this is the fence of a Markdown code block").WithHint("remove both lines of backticks")
 	}

@@ -4,6 +4,7 @@ package yamldoc
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/source"
@@ -112,7 +113,10 @@ type Shape struct {
 // which what names the node.
 func (s Shape) Is(n *Node, kind value.Kind, what string) bool {
 	if n.Kind() != kind && !n.IsNull() {
-		s.Problems.Errorf(s.Code, n.At, "%s must be %s, not %s", what, kind, n.Kind())
+		d := s.Problems.Errorf(s.Code, n.At, "%s must be %s, not %s", what, kind, n.Kind())
+		if text, _ := n.Text(); strings.Contains(text, ":"+noBreakSpace) || strings.HasPrefix(text, "-"+noBreakSpace) {
+			d.WithHint("there is a no-break space here, which YAML takes for text; retype the spaces on this line")
+		}
 	}
 	return n.Kind() == kind
 }

@@ -37,7 +37,19 @@ func Inspect(resources []*graph.Node) diag.List {
 
 // IsCloudConfig reports whether a file starts as a cloud-config does, or tries to.
 func IsCloudConfig(text string) bool {
-	return formatOf(text) == cloudConfigFormat || misspellsHeader(firstLine(text)) && hasCloudConfigKeys(text)
+	for line := range strings.Lines(text) {
+		// A header that is misspelt, or that comments or a --- push down, is a finding.
+		line = strings.TrimSpace(line)
+		switch {
+		case formatOf(line) != unlabelled:
+			return formatOf(line) == cloudConfigFormat
+		case misspellsHeader(line):
+			return hasCloudConfigKeys(text)
+		case line != "" && line != "---" && line[0] != '#':
+			return false
+		}
+	}
+	return false
 }
 
 // CheckFile checks a cloud-config that stands alone. A template may yet fill it

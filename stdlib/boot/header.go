@@ -88,6 +88,9 @@ func (t text) checkMisspeltHeader(mediaType string) {
 	case misspellsHeader(line) && hasCloudConfigKeys(t.s):
 		t.fail(diag.BootHeader, opening, "the header is %s, so the server will boot and ignore this cloud-config", t.quote(opening, line)).
 			WithHint("write exactly %s", cloudConfigHeader)
+	case misspellsHeader(line):
+		t.warn(diag.BootHeader, opening, "the header is %s, so cloud-init will ignore all of this", t.quote(opening, line)).
+			WithHint("write exactly %s", cloudConfigHeader)
 	case misspellsShebang(line):
 		t.warn(diag.BootHeader, opening, "this script starts with %s, so it will not be run", t.quote(opening, line)).
 			WithHint("start it with #! and the path of a shell, as in #!/bin/sh")
@@ -103,7 +106,7 @@ func (t text) checkMissingHeader() {
 	for line := range strings.Lines(t.s) {
 		if formatOf(line) != unlabelled {
 			t.warn(diag.BootHeader, t.line(offset), "this header is not on the first line, so cloud-init will ignore all of the boot data").
-				WithHint("move it above the comments")
+				WithHint("move it to the very top")
 			return
 		}
 		if trimmed := strings.TrimSpace(line); isForWindows(trimmed) || trimmed != "" && trimmed != "---" && trimmed[0] != '#' {

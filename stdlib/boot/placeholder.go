@@ -27,8 +27,9 @@ var (
 	underscoreForm = lazily(underscorePattern)
 	// openForm matches what some template might yet replace in a file.
 	openForm = lazily(percentPattern + `|` + underscorePattern + `|(?m:\B\$(\w+|\{\w+\})$)|\{\{ [^{}\n]* \}\}`)
-	// ownUse matches a line on which the script itself deals with such a word.
-	ownUse = lazily(`\b(sed|perl|awk|grep|replace|(?i:like)|date)\b`)
+	// ownUse matches a line on which the script itself deals with such a word,
+	// or cuts a suffix off a variable.
+	ownUse = lazily(`\b(sed|perl|awk|grep|replace|(?i:like)|date)\b|\$\{\w+%`)
 )
 
 // notPlaceholders belong to Python, or are reported by the compiler.
@@ -181,7 +182,7 @@ func (t text) blameInsertion(in insertion, report func(diag.Code, extent, string
 	start, _ := lineAround(t.doc.flat, in.start)
 	d := report(diag.BrokenIndent, extent{}, "the value of %s has several lines, and only the first is indented, %s", t.doc.nameOf(in), outcome).
 		WithHint("pass the value through indent(%d, ...), or build the document with cloud_config", indentOf(t.doc.flat[start:in.start]))
-	if d.Range = in.placeholder; diag.InHeat(d.Range) {
+	if d.Range = in.placeholder; diag.InHeat(t.doc.fallback) {
 		d.Hint = "pass the value as base64, or port the template to KDSL and " + d.Hint
 	}
 	hideSecrets(d, t.doc.value)

@@ -52,7 +52,7 @@ var shellFaults = [...]shellFault{
 	{"without matching `${`", "this ${ is never closed", "add the }", false},
 	{"without matching `[[`", "this [[ is never closed", "add the ]], with a space before it", false},
 	{"unclosed here-document", "this here-document never ends, so it takes in the rest of the script", "put its end word alone on a line, with no indentation or space after it", false},
-	{"must be followed by a statement", "a command is missing after this", "add one; a lone : does nothing", false},
+	{"must be followed by a statement", "a command is missing after this", "add one (a lone : does nothing), and any fi or done that is missing", false},
 	{"can only immediately follow a statement", "a command is missing before this", `add one, or end the line above with \`, false},
 	{"a command can only contain words", "a command cannot have a bracket here", quotingHint, false},
 	{"`foo(` must be followed", "a command cannot have a bracket here", quotingHint, false},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/compiler/value"
 )
 
 // maxExcerpt is how many characters of a line are quoted.
@@ -74,6 +75,12 @@ func (c Console) excerpt(at source.Range, colour style) {
 	}
 	number := at.File.Line(int(at.Start))
 	line, text := at.File.LineRange(number), at.File.Text
+	if cut := secretStart(at.File, number); cut < line.End {
+		// From here on the line is a text of its own, which ends in a mask.
+		text = text[line.Start:cut] + value.Mask
+		at.Start, at.End = min(at.Start, cut)-line.Start, at.End-line.Start
+		line.Start, line.End = 0, int32(len(text))
+	}
 	end := max(at.Start, min(at.End, line.End))
 	// Only so much of a long line is looked at, however many errors are on it.
 	clip := func(from, to int32) []rune {
