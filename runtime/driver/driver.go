@@ -153,7 +153,10 @@ type Change struct {
 // it the object has is the stack's to remove.
 func (c Change) Sent() value.Value {
 	if c.Tried.Kind() == value.ListKind {
-		return value.List(slices.Concat(c.Prior.Items(), c.Tried.Items())...)
+		added := slices.DeleteFunc(slices.Clone(c.Tried.Items()), func(item value.Value) bool {
+			return slices.ContainsFunc(c.Prior.Items(), func(prior value.Value) bool { return value.Equal(prior, item) })
+		})
+		return value.List(slices.Concat(c.Prior.Items(), added)...)
 	}
 	sent := c.Prior
 	for key, v := range c.Tried.All() {

@@ -26,6 +26,9 @@ func (u *update) replug(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if listsNICs(change.Prior) && listsNICs(change.Sent()) {
+		change.Prior = change.Sent()
+	}
 	held, chosen := u.heldNICs(ctx, change.Prior, attached)
 	wanted, unchanged, err := u.wantedNICs(ctx, chosen)
 	if err != nil || unchanged {
@@ -50,6 +53,12 @@ func (u *update) replug(ctx context.Context) error {
 		return err
 	}
 	return u.float(ctx, wanted)
+}
+
+// listsNICs reports whether entries name their NICs, and leave no choice to the cloud.
+func listsNICs(entries value.Value) bool {
+	how, err := allocation(entries)
+	return entries.Kind() == value.ListKind && how == "" && err == nil
 }
 
 // heldNICs returns the prior entries that are attached, each with its port, and
