@@ -21,7 +21,7 @@ import (
 	"github.com/stackc/stackc/stdlib/openstack/rest"
 )
 
-var kills = flag.Int("kills", 3, "how many runs to kill on the real cloud")
+var kills = flag.Int("kills", 6, "how many runs to kill on the real cloud")
 
 const changing = `
 param count: number { default = 2 }
