@@ -137,7 +137,7 @@ type Resource struct {
 	IsModule bool
 	// ComputedType, if set, stands in place of Type: group g: (param.kind) { ... }.
 	ComputedType *Paren
-	Body     Body
+	Body         Body
 }
 
 // Output is: output name { value = ... }.
