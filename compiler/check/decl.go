@@ -209,7 +209,9 @@ func (c *checker) resource(decl *ast.Resource) {
 			defer func() { c.locals = nil }()
 		}
 		if attr.IsSetting {
+			c.inGroupCondition = decl.Kind == ast.Group && attr.Name.Text == "condition"
 			c.expr(attr.Value)
+			c.inGroupCondition = false
 		} else {
 			c.optionalExpr(attr.Value)
 		}

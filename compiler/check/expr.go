@@ -190,15 +190,18 @@ func (c *checker) paramExists(name string, use ast.Node) bool {
 	return exists
 }
 
+func (c *checker) callee(name string) *function.Function {
+	if builtin := builtins()[name]; builtin != nil {
+		return builtin
+	}
+	return c.functions[name]
+}
+
 func (c *checker) call(e *ast.Call, mayOmit bool) {
 	name := e.Name.Text
-	callee := builtins()[name]
+	callee := c.callee(name)
 	if callee == nil {
-		callee = c.functions[name]
-	}
-	if callee == nil {
-		c.reject(e, diag.UnknownFunction, "there is no function %q", name).
-			WithHint("%s", c.suggest(name, "functions", sortedKeys(c.functions), sortedKeys(builtins())))
+		c.reject(e, diag.UnknownFunction, "there is no function %q", name).WithHint("%s", c.unknownFunctionHint(name))
 		return
 	}
 	if !c.checkArity(e, callee) {

@@ -91,6 +91,8 @@ type checker struct {
 	suggestions int
 	// reported is the last unknown name, whose further parts need no error of their own.
 	reported source.Range
+	// inGroupCondition is set within the @condition of a group.
+	inGroupCondition bool
 }
 
 // File checks file. The Module is usable even if there are errors, so that the

@@ -81,6 +81,8 @@ func (c *checker) unknownNameHint(e *ast.Ident) string {
 		return "write param." + name + " in place of the call"
 	case c.Params.Get(name) != nil:
 		return "write param." + name
+	case c.inGroupCondition && (name == "index" || name == "key" || name == "value"):
+		return "@condition is for the whole group; to leave a member out, use @each with a filter, or @removed"
 	case name == "index":
 		return "index exists only in the properties of a group that has @count"
 	case name == "key" || name == "value":
@@ -124,4 +126,25 @@ func (c *checker) nearestName(name string) string {
 		visible = append(visible, l.name)
 	}
 	return diag.Nearest(name, slices.Concat(c.Lets.Names, c.Resources.Names, visible))
+}
+
+func (c *checker) unknownFunctionHint(name string) string {
+	if ours := c.callee(counterpart(name)); ours != nil {
+		return "call " + ours.Signature()
+	}
+	return c.suggest(name, "functions", sortedKeys(c.functions), sortedKeys(builtins()))
+}
+
+// counterpart returns the function that does the job of one from Terraform or Jinja, or "".
+func counterpart(name string) string {
+	return map[string]string{
+		"join": "list_join", "split": "str_split", "replace": "str_replace", "startswith": "starts_with",
+		"concat": "list_concat", "distinct": "list_concat_unique", "unique": "list_concat_unique",
+		"merge": "map_merge", "combine": "map_merge", "lookup": "get", "element": "select", "count": "length",
+		"file": "get_file", "jsonencode": "to_json", "tojson": "to_json", "jsondecode": "from_json", "yamlencode": "to_yaml",
+		"tostring": "to_string", "string": "to_string", "tonumber": "to_number", "float": "to_number",
+		"base64encode": "base64", "b64encode": "base64", "base64gzip": "gzip_base64",
+		"md5": "digest", "sha1": "digest", "sha256": "digest", "sha512": "digest", "hash": "digest",
+		"sensitive": "secret", "nonsensitive": "public", "cidrsubnet": "cidr_subnet", "cidrhost": "cidr_host",
+	}[name]
 }
