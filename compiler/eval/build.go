@@ -36,6 +36,7 @@ func (e *evaluator) buildGraph() *graph.Graph {
 		e.add(cycle)
 	}
 	g.Requirements = e.outsideRequirements()
+	g.Vacancies = e.vacancies
 	g.Begin = e.laterPasses(top)
 	return g
 }
@@ -59,6 +60,7 @@ func (e *evaluator) buildScope(s *scope, inherited graph.Settings) {
 }
 
 func (e *evaluator) buildBlock(b *block, inherited graph.Settings) {
+	e.noteVacancy(b, inherited)
 	if group := b.node; group != nil {
 		// Even an empty group stands between what it waits for and what waits for it.
 		trace := e.traced(func() {

@@ -23,7 +23,8 @@ func (e *evaluator) expandGroup(b *block, node *graph.Node) {
 	b.node, b.handle, b.plain = e.addNode(node), e.newHandle(b, nil), map[*ast.Attribute]bool{}
 
 	prior := e.priorMembers(node)
-	node.Settings.Removed = e.removedKeys(b, prior)
+	var unmatched []value.Value
+	node.Settings.Removed, unmatched = e.removedKeys(b, prior)
 	node.Settings.Batch = 1
 	if size, ok := e.wholeNumberSetting(f, b.decl, "batch", 1); ok {
 		node.Settings.Batch = int(size)
@@ -45,7 +46,9 @@ func (e *evaluator) expandGroup(b *block, node *graph.Node) {
 		}
 		entries[i] = value.Entry{Key: key, Value: e.addInstance(b, member).handle}
 	}
-	b.byKey = value.Map(entries...)
+	if b.byKey = value.Map(entries...); len(unmatched) > 0 && !b.standIn {
+		e.checkRemovals(b, prior, unmatched[0])
+	}
 	node.Written = value.Map(value.Entry{Key: "count", Value: value.Int(int64(len(keys)))})
 }
 
@@ -60,27 +63,52 @@ func (e *evaluator) priorMembers(group *graph.Node) graph.Membership {
 	return graph.Membership{}
 }
 
-// removedKeys returns the keys that a group must not use.
-func (e *evaluator) removedKeys(b *block, prior graph.Membership) []string {
+// removedKeys returns the keys that a group must not use, with the ids by which
+// any were named, and the new items of @removed that name no member.
+func (e *evaluator) removedKeys(b *block, prior graph.Membership) (removed []string, unmatched []value.Value) {
 	f := frame{scope: b.scope}
-	var removed []string
 	if remember, ok := e.setting(f, b.decl, "remember_removed", value.BoolKind); !ok || remember.Bool() {
 		removed = slices.Clone(prior.Removed)
 	}
 	listed, _ := e.setting(f, b.decl, "removed", value.ListKind)
-	keyOfID := map[string]string{}
+	keyOf := map[string]string{}
+	for _, name := range prior.Removed {
+		keyOf[name] = name
+	}
 	for _, member := range prior.Members {
-		keyOfID[member.ID] = member.Key
+		for _, name := range []string{member.ID, b.node.Address.Member(member.Key).String(), member.Key} {
+			keyOf[name] = member.Key
+		}
 	}
 	for _, item := range listed.Items() {
 		if item.Kind() != value.StringKind && !item.IsInt() {
 			e.wrongType(b.decl.Body.Setting("removed").Value, item, "each item of @removed", "a member's key or id")
 		} else if name := value.Str(item).Text(); name != "" {
-			removed = append(removed, cmp.Or(keyOfID[name], name))
+			key, matched := keyOf[name]
+			if removed = append(removed, name, cmp.Or(key, name)); !matched {
+				unmatched = append(unmatched, item)
+			}
 		}
 	}
 	slices.Sort(removed)
-	return slices.Compact(removed)
+	return slices.Compact(removed), unmatched
+}
+
+// checkRemovals refuses a slip in @removed that would cost another member its place.
+func (e *evaluator) checkRemovals(b *block, prior graph.Membership, unmatched value.Value) {
+	var keys []string
+	victim := ""
+	for _, member := range prior.Members {
+		keys = append(keys, member.Key)
+		if _, stays := b.byKey.Lookup(member.Key); !stays && !b.isRemoved(member.Key) {
+			victim = b.node.Address.Member(member.Key).String()
+		}
+	}
+	if victim != "" {
+		e.report(diag.Errorf(diag.NoSuchKey, b.decl.Body.Setting("removed").Value.Range(),
+			"%s has no member %s to remove, so %s would go in its place", b.node.Address, unmatched, victim).
+			WithHint("%s", diag.Choices(keys, "members")))
+	}
 }
 
 func (e *evaluator) memberKeys(b *block, prior graph.Membership) (keys []string, known bool) {

@@ -45,14 +45,9 @@ func (e *evaluator) earlySetting(f frame, expr ast.Expr, what string, kinds ...v
 // applySettings fills in the settings of an instance, over those it inherits.
 func (e *evaluator) applySettings(inst *instance, inherited graph.Settings) {
 	f, decl, settings := inst.frame(), inst.block.decl, &inst.node.Settings
-	settings.Protect, settings.Retain, settings.Timeout = inherited.Protect, inherited.Retain, inherited.Timeout
 	// What protects a module protects all of it, whatever its parts say.
-	if protect, ok := e.setting(f, decl, "protect", value.BoolKind); ok && protect.Bool() {
-		settings.Protect = true
-	}
-	if policy, ok := e.setting(f, decl, "deletion_policy", value.StringKind); ok && e.retains(decl, policy) {
-		settings.Retain = true
-	}
+	settings.Protect, settings.Retain = e.protects(f, decl) || inherited.Protect, e.retains(f, decl) || inherited.Retain
+	settings.Timeout = inherited.Timeout
 	if timeout, ok := e.setting(f, decl, "timeout", value.NumberKind, value.StringKind); ok {
 		settings.Timeout = e.duration(decl, timeout)
 	}
@@ -78,14 +73,43 @@ func (e *evaluator) suitsResource(inst *instance, name string) bool {
 	return inst.node.Kind != graph.Module
 }
 
-func (e *evaluator) retains(decl *ast.Resource, policy value.Value) bool {
+// noteVacancy records a block that is off or a group, with those of its
+// safeguards that are the same for every member.
+func (e *evaluator) noteVacancy(b *block, inherited graph.Settings) {
+	if e.kind != firstPass || !b.dead && b.node == nil {
+		return
+	}
+	f, decl := frame{scope: b.scope}, b.decl
+	isShared := func(name string) bool {
+		attr := decl.Body.Setting(name)
+		return attr != nil && (decl.Kind != ast.Group || b.scope.module.IsInvariant(attr.Value))
+	}
+	e.vacancies = append(e.vacancies, graph.Vacancy{
+		Address: b.scope.address().Child(decl.Name.Text), Off: b.dead,
+		Protect: inherited.Protect || isShared("protect") && e.protects(f, decl),
+		Retain:  inherited.Retain || isShared("deletion_policy") && e.retains(f, decl),
+	})
+}
+
+func (e *evaluator) protects(f frame, decl *ast.Resource) bool {
+	protect, _ := e.setting(f, decl, "protect", value.BoolKind)
+	return protect.Bool()
+}
+
+func (e *evaluator) retains(f frame, decl *ast.Resource) bool {
+	policy, ok := e.setting(f, decl, "deletion_policy", value.StringKind)
+	if !ok {
+		return false
+	}
 	at := decl.Body.Setting("deletion_policy").Value.Range()
 	switch strings.ToLower(policy.Text()) {
 	case "retain":
 		return true
 	case "delete":
 	case "snapshot":
-		e.refuseDeploy(diag.Errorf(diag.NotDeployable, at, "stackc takes no snapshot before a delete").WithHint(`use "retain"`))
+		if e.doubts == 0 { // what is off has nothing to take one of
+			e.refuseDeploy(diag.Errorf(diag.NotDeployable, at, "stackc takes no snapshot before a delete").WithHint(`use "retain"`))
+		}
 	default:
 		e.report(diag.Errorf(diag.BadValue, at, "%s is not a deletion policy", policy).WithHint(`use "delete" or "retain"`))
 	}

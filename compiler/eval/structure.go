@@ -19,6 +19,7 @@ type stack struct {
 	// referents are what handles stand for, by handle id.
 	referents    []referent
 	requirements []graph.Requirement
+	vacancies    []graph.Vacancy
 	renames
 	// nowhere holds the lenient steps that the first pass found to lead nowhere.
 	nowhere map[stepKey]bool

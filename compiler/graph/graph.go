@@ -24,6 +24,8 @@ type Graph struct {
 	Outputs []Output
 	// Requirements are the things that the template expects the cloud to have.
 	Requirements []Requirement
+	// Vacancies are the places from which the template may have taken objects away.
+	Vacancies []Vacancy
 	// Begin starts a Pass.
 	Begin func(Stack, Facts) Pass
 }
@@ -111,6 +113,14 @@ type Settings struct {
 	Batch int
 	// Removed lists the keys that a Group must not use, now or later.
 	Removed []string
+}
+
+// Vacancy is a declaration that is off, or a group. Its settings still speak for
+// the objects that it has had, though no node stands for them any more.
+type Vacancy struct {
+	Address         Address
+	Off             bool
+	Protect, Retain bool
 }
 
 // Param is a param with its value.

@@ -39,7 +39,8 @@ func (p *planner) remove(e *survey.Entry, external bool) *Operation {
 	op := p.add(&Operation{
 		Action: Delete, Address: o.Address, Type: o.Type, Object: o, Seen: e.Seen, PartOf: p.replacedBy[o.Token()],
 	})
-	op.Reason = p.whyRemove(op)
+	vacancy := p.vacancyOf(o)
+	op.Reason = p.whyRemove(op, vacancy)
 	// What never came to work holds nothing to keep or to protect.
 	stillborn := o.Phase == state.Pending && (o.Failed || o.Incomplete || o.InDoubt())
 	switch {
@@ -48,12 +49,12 @@ func (p *planner) remove(e *survey.Entry, external bool) *Operation {
 	case external:
 		op.Action, op.Reason = Forget, "an @external_id now names it"
 		return op
-	case !stillborn && o.InCloud() && p.retained(o):
+	case !stillborn && o.InCloud() && (o.Retain || vacancy.Retain):
 		op.Action, op.Reason = Forget, op.Reason+", and its @deletion_policy is retain"
 	default:
 		op.Destructive = true
 	}
-	if o.Protect && o.Phase != state.Deposed && !stillborn {
+	if (o.Protect || vacancy.Protect) && o.Phase != state.Deposed && !stillborn {
 		if op.PartOf != nil {
 			p.refuseProtected(o.Address, "replaced", op.PartOf.Reason)
 		} else {
@@ -63,7 +64,7 @@ func (p *planner) remove(e *survey.Entry, external bool) *Operation {
 	return op
 }
 
-func (p *planner) whyRemove(op *Operation) string {
+func (p *planner) whyRemove(op *Operation, vacancy graph.Vacancy) string {
 	n := p.declared[op.Address]
 	switch {
 	case op.Object.InDoubt():
@@ -78,6 +79,8 @@ func (p *planner) whyRemove(op *Operation) string {
 		return "an earlier run replaced it or began to delete it"
 	case n != nil && managed(n):
 		return "an earlier run began to create it, and it is not wanted now"
+	case vacancy.Off:
+		return "the @condition of " + vacancy.Address.String() + " is false"
 	}
 	for group := range op.Address.Memberships() {
 		if p.declared[group] != nil && p.declared[op.Address] == nil {
@@ -87,14 +90,18 @@ func (p *planner) whyRemove(op *Operation) string {
 	return "it is no longer in the template"
 }
 
-// retained also heeds a policy that a group gains in the deploy that shrinks it.
-func (p *planner) retained(o state.Object) bool {
-	for group := range o.Address.Memberships() {
-		if n := p.declared[group]; n != nil && n.Settings.Retain && o.Phase != state.Deposed {
-			return true
+// vacancyOf returns the innermost place that an object is being taken from, so that
+// a safeguard counts even if it comes in the deploy that takes the object away.
+func (p *planner) vacancyOf(o state.Object) (innermost graph.Vacancy) {
+	if p.Graph == nil || p.declared[o.Address] != nil || o.Phase == state.Deposed {
+		return innermost
+	}
+	for _, v := range p.Graph.Vacancies {
+		if v.Address.Contains(o.Address) && innermost.Address.Contains(v.Address) {
+			innermost = v
 		}
 	}
-	return o.Retain
+	return innermost
 }
 
 func (p *planner) refuseProtected(address graph.Address, fate, reason string) {
