@@ -7,7 +7,6 @@ import (
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/environment"
-	"github.com/stackc/stackc/compiler/heat"
 )
 
 // maxRounds bounds how often a template is compiled with further environment
@@ -76,9 +75,11 @@ func (r *Reviewer) supplier(path string, d *diag.Diagnostic, used []string) stri
 		return ""
 	}
 	found := ""
-	for _, file := range r.near(path, heat.Environment) {
-		if supplies(file.settings()) && (found == "" || slices.Contains(used, file.path)) {
-			found = file.path
+	for _, s := range r.near(path) {
+		for _, file := range s.environments {
+			if supplies(file.settings()) && (found == "" || slices.Contains(used, file.path)) {
+				found = file.path
+			}
 		}
 	}
 	return found
@@ -87,10 +88,10 @@ func (r *Reviewer) supplier(path string, d *diag.Diagnostic, used []string) stri
 // Environment checks an environment file, by itself and against the templates near it.
 func (r *Reviewer) Environment(path string) diag.List {
 	settings, found := environment.Load(r.env.ReadFile, []string{path})
-	templates := r.near(path, heat.Template)
+	shelves := r.near(path)
 	isHidden := func(name string) bool {
-		return slices.ContainsFunc(templates, func(t *neighbour) bool {
-			return t.mentions(name) && t.module() != nil && hides(t.module(), name)
+		return slices.ContainsFunc(shelves, func(s *shelf) bool {
+			return slices.ContainsFunc(s.mentioning(name), func(t *neighbour) bool { return t.module() != nil && hides(t.module(), name) })
 		})
 	}
 	found = append(found, secretValues(settings, isHidden)...)
@@ -106,26 +107,30 @@ func (r *Reviewer) Environment(path string) diag.List {
 	if found.HasErrors() {
 		return found
 	}
-	return append(found, r.misfits(path, settings, bestFits(settings, templates))...)
+	return append(found, r.misfits(path, settings, bestFits(settings, shelves))...)
 }
 
 // bestFits returns the templates that declare the most of an environment's
 // parameters, which must be more than half.
-func bestFits(settings *environment.Environment, templates []*neighbour) []*neighbour {
+func bestFits(settings *environment.Environment, shelves []*shelf) []*neighbour {
 	var best []*neighbour
 	most := len(settings.Parameters)/2 + 1
-	for _, t := range templates {
-		declared := 0
+	for _, s := range shelves {
+		declared := map[*neighbour]int{}
 		for name := range settings.Parameters {
-			if t.mentions(name) && t.module() != nil && t.module().Params.Get(name) != nil {
-				declared++
+			for _, t := range s.mentioning(name) {
+				if t.module() != nil && t.module().Params.Get(name) != nil {
+					declared[t]++
+				}
 			}
 		}
-		if declared > most {
-			best, most = nil, declared
-		}
-		if declared == most {
-			best = append(best, t)
+		for _, t := range s.templates {
+			if declared[t] > most {
+				best, most = nil, declared[t]
+			}
+			if declared[t] == most {
+				best = append(best, t)
+			}
 		}
 	}
 	return best

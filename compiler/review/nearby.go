@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/stackc/stackc/compiler"
 	"github.com/stackc/stackc/compiler/check"
@@ -21,94 +20,95 @@ var Extensions = []string{compiler.Extension, ".yaml", ".yml", ".json", ".templa
 // levelsUp is how many folders above a file count as near it.
 const levelsUp = 2
 
+// memo works out the value of each key once. Only callers that want the same key
+// wait for each other.
+type memo[V any] struct{ values sync.Map }
+
+func (m *memo[V]) get(key string, compute func() V) V {
+	once, ok := m.values.Load(key)
+	if !ok {
+		once, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return once.(func() V)()
+}
+
 // neighbour is a file that may bear on another. Each part is loaded on first use.
 type neighbour struct {
 	path, absolute string
 	class          heat.Class
-	text           string
-	// mentions tells a template that may declare or pass a name, without parsing it.
-	mentions func(name string) bool
-	// module is for a template, and may give nil. settings is for an environment.
-	module   func() *check.Module
+	// text, module and uses are for a template, and settings is for an environment.
+	text     string
+	module   func() *check.Module // may give nil
+	uses     func() []use
 	settings func() *environment.Environment
 }
 
-// neighbourhood finds the files around a file, and reads each of them once.
+// neighbourhood finds the files around a file. It goes by paths as they are
+// spelt, so that how a finding names a file does not hang on which check came first.
 type neighbourhood struct {
 	env compiler.Env
-	// run holds the files that are being checked.
-	run []string
-
-	mu      sync.Mutex
-	files   map[string]*neighbour
-	folders map[string][]*neighbour
-	inRun   []*neighbour
+	// run gives the files that are being checked.
+	run     func() *shelf
+	files   memo[*neighbour]
+	folders memo[[]*shelf]
+	nearby  memo[[]*shelf]
 }
 
-// near returns the files of a class, nearest first, in the folder of path and
-// the few above it within its repository. A subfolder of those whose name starts
-// with "env" counts too.
-func (n *neighbourhood) near(path string, class heat.Class) []*neighbour {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	var found []*neighbour
+// near returns the folder of path and the few above it within its repository,
+// nearest first. A subfolder of those whose name starts with "env" counts too.
+func (n *neighbourhood) near(path string) []*shelf {
 	dir := filepath.Dir(path)
-	for range levelsUp + 1 {
-		found = append(found, n.folder(dir)...)
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			break
+	return n.nearby.get(dir, func() (found []*shelf) {
+		for range levelsUp + 1 {
+			for _, s := range n.folder(dir) {
+				if !slices.ContainsFunc(found, func(other *shelf) bool { return other.dir == s.dir }) {
+					found = append(found, s)
+				}
+			}
+			if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+				break
+			}
+			dir = filepath.Join(dir, "..")
 		}
-		dir = filepath.Join(dir, "..")
-	}
-	return ofClass(found, class)
-}
-
-// around is near, followed by the files of the run wherever they are.
-func (n *neighbourhood) around(path string, class heat.Class) []*neighbour {
-	found := n.near(path, class)
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for _, file := range n.run[len(n.inRun):] {
-		n.inRun = append(n.inRun, n.file(file))
-	}
-	return ofClass(append(found, n.inRun...), class)
-}
-
-func ofClass(files []*neighbour, class heat.Class) []*neighbour {
-	seen := map[*neighbour]bool{}
-	return slices.DeleteFunc(files, func(file *neighbour) bool {
-		if file.class != class || seen[file] {
-			return true
-		}
-		seen[file] = true
-		return false
+		return found
 	})
 }
 
-func (n *neighbourhood) folder(dir string) []*neighbour {
-	if found, ok := n.folders[dir]; ok {
-		return found
-	}
-	var found, below []*neighbour
-	entries, _ := os.ReadDir(dir) // a folder that cannot be listed offers nothing
-	for _, entry := range entries {
-		switch name, path := strings.ToLower(entry.Name()), filepath.Join(dir, entry.Name()); {
-		case entry.IsDir() && strings.HasPrefix(name, "env"):
-			below = append(below, n.folder(path)...)
-		case entry.Type().IsRegular() && slices.Contains(Extensions, filepath.Ext(name)):
-			found = append(found, n.file(path))
-		}
-	}
-	n.folders[dir] = append(found, below...)
-	return n.folders[dir]
+// around is near, followed by the files of the run wherever they are.
+func (n *neighbourhood) around(path string) []*shelf {
+	return append(slices.Clip(n.near(path)), n.run())
 }
 
-func (n *neighbourhood) file(path string) *neighbour {
-	file := &neighbour{path: path, absolute: absolute(path)}
-	if known := n.files[file.absolute]; known != nil {
-		return known
+// folder returns a folder, followed by its subfolders for environments.
+func (n *neighbourhood) folder(dir string) []*shelf {
+	return n.folders.get(dir, func() []*shelf {
+		var paths []string
+		var below []*shelf
+		entries, _ := os.ReadDir(dir) // a folder that cannot be listed offers nothing
+		for _, entry := range entries {
+			switch name, path := strings.ToLower(entry.Name()), filepath.Join(dir, entry.Name()); {
+			case entry.IsDir() && strings.HasPrefix(name, "env"):
+				below = append(below, n.folder(path)...)
+			case entry.Type().IsRegular() && slices.Contains(Extensions, filepath.Ext(name)):
+				paths = append(paths, path)
+			}
+		}
+		own := n.shelve(paths)
+		own.dir = absolute(dir)
+		return append([]*shelf{own}, below...)
+	})
+}
+
+func (n *neighbourhood) shelve(paths []string) *shelf {
+	files := make([]*neighbour, len(paths))
+	for i, path := range paths {
+		files[i] = n.files.get(filepath.Clean(path), func() *neighbour { return n.read(filepath.Clean(path)) })
 	}
-	n.files[file.absolute] = file
+	return newShelf(files)
+}
+
+func (n *neighbourhood) read(path string) *neighbour {
+	file := &neighbour{path: path, absolute: absolute(path)}
 	data, err := n.env.ReadFile(path)
 	if err != nil {
 		return file
@@ -116,31 +116,18 @@ func (n *neighbourhood) file(path string) *neighbour {
 	if file.class, file.text = Classify(path, data); file.class != heat.Template {
 		file.text = ""
 	}
-	words := sync.OnceValue(func() map[string]bool { return wordsOf(file.text) })
-	file.mentions = func(name string) bool { return strings.ContainsFunc(name, endsWord) || words()[name] }
 	file.module = sync.OnceValue(func() *check.Module {
 		if program, _ := compiler.Load(n.env, path, nil); program != nil {
 			return program.Top()
 		}
 		return nil
 	})
+	file.uses = sync.OnceValue(func() []use { return usesIn(file.module()) })
 	file.settings = sync.OnceValue(func() *environment.Environment {
 		settings, _ := environment.Load(n.env.ReadFile, []string{path}) // its faults are reported when it is checked
 		return settings
 	})
 	return file
-}
-
-func endsWord(r rune) bool {
-	return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-}
-
-func wordsOf(text string) map[string]bool {
-	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(text, endsWord) {
-		words[word] = true
-	}
-	return words
 }
 
 // Classify says what a file is for, and gives its text as far as it can be read.

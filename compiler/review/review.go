@@ -8,6 +8,7 @@ package review
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/stackc/stackc/compiler"
 	"github.com/stackc/stackc/compiler/diag"
@@ -21,9 +22,9 @@ type Reviewer struct {
 
 // New returns a Reviewer for a run over files.
 func New(env compiler.Env, files []string) *Reviewer {
-	return &Reviewer{neighbourhood: neighbourhood{
-		env: env, run: files, files: map[string]*neighbour{}, folders: map[string][]*neighbour{},
-	}}
+	r := &Reviewer{neighbourhood{env: env}}
+	r.run = sync.OnceValue(func() *shelf { return r.shelve(files) })
+	return r
 }
 
 // Params gives the values that the command line has for a template.

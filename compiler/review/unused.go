@@ -1,7 +1,6 @@
 package review
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,8 +8,6 @@ import (
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/check"
 	"github.com/stackc/stackc/compiler/diag"
-	"github.com/stackc/stackc/compiler/environment"
-	"github.com/stackc/stackc/compiler/heat"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/yamldoc"
 )
@@ -23,16 +20,16 @@ func (r *Reviewer) unusedParams(module *check.Module) diag.List {
 	if len(unused) == 0 || r.standsForType(file.Path) {
 		return nil
 	}
-	needed := r.passedTo(module)
+	mentioned := map[string]bool{}
 	if !source.IsKDSL(file.Path) {
 		// The tree lacks the parts of a Heat template that stackc has no use for.
 		if document, _ := yamldoc.ParseTemplate(file); document != nil {
-			addMentions(needed, document.Root)
+			addMentions(mentioned, document.Root)
 		}
 	}
 	var found diag.List
 	for _, p := range unused {
-		if !needed[p.Name.Text] {
+		if !mentioned[p.Name.Text] && !r.isPassed(module, p.Name.Text) {
 			d := found.Warnf(diag.UnusedParam, p.Name.At, "param %s is never used", p.Name.Text).WithHint("use it, or remove it")
 			d.Private = check.Flag(p, "hidden") && p.Body.Attribute("default") != nil
 		}
@@ -60,51 +57,28 @@ func addMentions(names map[string]bool, n *yamldoc.Node) {
 // standsForType reports whether a resource_registry maps a type to the template.
 // Its params are then the type's properties, whether it needs them or not.
 func (r *Reviewer) standsForType(path string) bool {
-	target := absolute(path)
-	for _, file := range r.around(path, heat.Environment) {
-		for _, template := range file.settings().Templates() {
-			// A URL is taken to lead to the published copy.
-			if filepath.Base(template.Path) == filepath.Base(path) && (environment.IsURL(template.Path) || absolute(template.Path) == target) {
-				return true
-			}
-		}
-	}
-	return false
+	base, target := filepath.Base(path), absolute(path)
+	return slices.ContainsFunc(r.around(path), func(s *shelf) bool {
+		return s.mapped()[[2]string{base, target}] || s.mapped()[[2]string{base, anyURL}]
+	})
 }
 
-// passedTo returns the names in every resource that may be a use of the template.
-// A scaling group names it inside a property, so keys at any depth count.
-func (r *Reviewer) passedTo(module *check.Module) map[string]bool {
+// isPassed reports whether a name is in a resource that may be a use of the
+// template. A scaling group names it inside a property, so keys at any depth count.
+func (r *Reviewer) isPassed(module *check.Module, name string) bool {
 	path := module.File.Source.Path
-	passed, base, target := map[string]bool{}, filepath.Base(path), absolute(path)
-	add := func(parent *neighbour, isUse func(use) bool) {
-		if parent.absolute == target {
-			return
-		}
-		for _, u := range parent.uses() {
-			if isUse(u) {
-				maps.Copy(passed, u.words)
-			}
-		}
-	}
-	for _, parent := range r.around(path, heat.Template) {
-		isTarget := func(text string) bool {
-			return strings.HasSuffix(text, base) &&
-				(environment.IsURL(text) || text == target || filepath.Join(filepath.Dir(parent.absolute), text) == target)
-		}
-		if strings.Contains(parent.text, base) {
-			add(parent, func(u use) bool { return slices.ContainsFunc(slices.Collect(maps.Keys(u.words)), isTarget) })
+	target := absolute(path)
+	passes := func(u use) bool { return u.words[name] && u.parent != target }
+	for _, s := range r.around(path) {
+		if uses := s.usesOf(filepath.Base(path)); slices.ContainsFunc(uses[target], passes) || slices.ContainsFunc(uses[anyURL], passes) {
+			return true
 		}
 	}
 	// Where a param gives the type, only the properties tell which template is meant.
-	for _, parent := range r.near(path, heat.Template) {
-		if hasMost(module.Params.Names, parent.mentions) {
-			add(parent, func(u use) bool {
-				return u.typeIsComputed && hasMost(module.Params.Names, func(name string) bool { return u.words[name] })
-			})
-		}
+	fits := func(u use) bool {
+		return passes(u) && hasMost(module.Params.Names, func(name string) bool { return u.words[name] })
 	}
-	return passed
+	return slices.ContainsFunc(r.near(path), func(s *shelf) bool { return slices.ContainsFunc(s.computedUses(name), fits) })
 }
 
 func hasMost(names []string, has func(string) bool) bool {
@@ -116,15 +90,18 @@ type use struct {
 	// words are its type, its property names and its constant strings.
 	words          map[string]bool
 	typeIsComputed bool
+	// parent is the absolute path of the template that has it.
+	parent string
 }
 
-func (n *neighbour) uses() []use {
-	if n.module() == nil {
+func usesIn(module *check.Module) []use {
+	if module == nil {
 		return nil
 	}
 	var uses []use
-	for _, resource := range n.module().Resources.All {
-		u := use{map[string]bool{resource.Type.Text: true}, resource.ComputedType != nil}
+	parent := absolute(module.File.Source.Path)
+	for _, resource := range module.Resources.All {
+		u := use{map[string]bool{resource.Type.Text: true}, resource.ComputedType != nil, parent}
 		for _, item := range resource.Body.Items {
 			if attr, ok := item.(*ast.Attribute); ok {
 				u.words[attr.Name.Text] = true
