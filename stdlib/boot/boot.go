@@ -7,10 +7,10 @@
 package boot
 
 import (
+	"bytes"
 	"hash/maphash"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/function"
@@ -55,9 +55,8 @@ func IsCloudConfig(text string) bool {
 // CheckFile checks a cloud-config that stands alone. A template may yet fill it
 // in, so what looks like a placeholder counts as unknown, and its size is not judged.
 func CheckFile(file *source.File) diag.List {
-	if !utf8.ValidString(file.Text) {
-		bad := strings.IndexRune(file.Text, utf8.RuneError)
-		return diag.List{diag.Errorf(diag.Encoding, file.Range(bad, bad), "this is not UTF-8 text").WithHint("save the file as UTF-8")}
+	if _, problem := diag.Decode(file.Path, []byte(file.Text)); problem != nil {
+		return diag.List{problem}
 	}
 	rest := value.Span{Text: file.Text, Origin: value.Origin{Range: file.Range(0, len(file.Text)), Line: 1}}
 	var spans []value.Span
@@ -70,6 +69,18 @@ func CheckFile(file *source.File) diag.List {
 	d := newDocument(value.Spans(append(spans, rest)...), file.Range(0, 0))
 	d.whole().checkUserData()
 	return d.found.Sorted()
+}
+
+// CheckEncoding reports how a cloud-config was saved, if that alone hides it
+// from cloud-init. data is the bytes from which file was decoded.
+func CheckEncoding(file *source.File, data []byte) diag.List {
+	d := newDocument(value.String(""), file.Range(0, 0))
+	if bytes.HasPrefix(data, []byte(byteOrderMark)) {
+		d.whole().reportByteOrderMark()
+	} else if bytes.IndexByte(data, 0) >= 0 {
+		d.whole().warn(diag.BootHeader, extent{}, "this cloud-config is UTF-16, so cloud-init will ignore it").WithHint("save the file as UTF-8")
+	}
+	return d.found
 }
 
 type inspection struct {

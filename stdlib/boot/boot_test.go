@@ -140,6 +140,15 @@ var cases = []struct{ name, data, want string }{
 	{"no fi", "#!/bin/bash\ntrue\n  if true; then\n  ls\n", "3:3 error shell-syntax"},
 	{"stray done", "#!/usr/bin/env bash\nls\ndone\n", "3:1 error shell-syntax"},
 	{"payload", "#!/bin/sh\nls\nexit 0\n\"((\n", ""},
+	{"payload after a block", "#!/bin/sh\n{ ls; exit; }\nit's\n", ""},
+	{"also Python", "#!/bin/sh\n\"exec\" python3 \"$0\"\nif a: pass\n", ""},
+	{"also Python, in a string", "#!/bin/sh\n''''exec python3 \"$0\" #'''\nprint(1)\n", ""},
+	{"comment that ends in a backslash", "#!/bin/bash\nfor a in b; do ls # c \\\ndone\n", ""},
+	{"apostrophe in a default", "#!/bin/sh\necho \"${a:-it's}\"\n", ""},
+	{"bash takes it for a quote", "#!/bin/bash\necho \"${a:-it's}\"\n", "2:14 error shell-syntax"},
+	{"fault in backquotes", "#!/bin/bash\necho `echo \"a`\n", "2:12 warning shell-syntax"},
+	{"fault in a here-document", "#!/bin/bash\ncat <<E\n$(it's)\nE\n", "3:5 warning shell-syntax"},
+	{"fault beside both", "#!/bin/bash\ncat <<E\n`ls`\nE\nfi\n", "5:1 error shell-syntax"},
 	{"sh may be bash", "#!/bin/sh\na=(1 2)\n", ""},
 	{"dash is not", "#!/bin/dash\na=(1 2)\n", "2:3 warning shell-syntax"},
 	{"unknown may close it", "#!/bin/sh\nif true; then\n@@\n", "2:1 warning shell-syntax"},
@@ -152,6 +161,8 @@ var cases = []struct{ name, data, want string }{
 
 	{"parts", mimeHeader + "--b\nContent-Type: text/cloud-config\n\nruncmd: [a]\n--b\n\n#!/bin/sh\nfi\n--b--\n", "11:1 error shell-syntax"},
 	{"no parts", mimeHeader + "--c\n\n#!/bin/sh\n--c--\n", "1:1 error boot-mime"},
+	{"boundary without quotes", "Content-Type: multipart/mixed; boundary===b==\nMIME-Version: 1.0\n\n--==b==\n\n#!/bin/sh\nfi\n--==b==--\n", "7:1 error shell-syntax"},
+	{"header that grows in lower case", "X: " + strings.Repeat("Ⱥ", 200) + "\n" + mimeHeader + "--c\n", "2:1 error boot-mime"},
 	{"no version", "Content-Type: multipart/mixed; boundary=b\n\n--b\n\n#!/bin/sh\n--b--\n", "1:1 warning boot-mime"},
 	{"part's type", mimeHeader + "--b\nContent-Type: text/cloudconfig\n\na: b\n--b--\n", "5:1 warning boot-mime"},
 	{"list replaced", mimeHeader + "--b\n\n" + header + "runcmd: [a]\n--b\n\n" + header + "runcmd: [b]\n--b--\n", "11:1 warning boot-mime"},
@@ -319,6 +330,25 @@ func TestAFileAlone(t *testing.T) {
 	found := boot.CheckFile(source.NewFile("a.yaml", header+"hostname: %name%\nruncmds: []\n$MORE\nfqdn: {{ name }}\n"))
 	if got := summary(found); got != "3:1 warning cloud-config-key" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestHowAFileAloneWasSaved(t *testing.T) {
+	const ignored = "1:1 warning boot-header"
+	for data, want := range map[string]string{header: "", "\ufeff" + header: ignored, "\xff\xfe#\x00c\x00": ignored} {
+		if got := summary(boot.CheckEncoding(source.NewFile("a", header), []byte(data))); got != want {
+			t.Errorf("%q: got %q, want %q", data, got, want)
+		}
+	}
+}
+
+func TestPythonsOwnNamesAreNoPlaceholders(t *testing.T) {
+	files := map[string]string{
+		"t.kdsl": server(`str_replace(get_file("data"), { __host__ = "a" })`),
+		"data":   "#!/usr/bin/python3\nprint('__host__'.__class__.__doc__)\nprint('__port__')\n",
+	}
+	if _, found := compile("t.kdsl", files, compiler.Validate); summary(found) != "3:8 warning leftover-placeholder" {
+		t.Error(found)
 	}
 }
 

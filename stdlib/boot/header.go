@@ -80,8 +80,7 @@ func (t text) checkMisspeltHeader(mediaType string) {
 	opening := t.opening()
 	switch line := t.at(opening); {
 	case strings.HasPrefix(line, byteOrderMark) && formatOf(line[len(byteOrderMark):]) != unlabelled:
-		t.warn(diag.BootHeader, opening, "a byte order mark comes before the header, so cloud-init will ignore all of this").
-			WithHint("save the file as UTF-8 without a byte order mark")
+		t.reportByteOrderMark()
 	case strings.HasPrefix(line, utf16Start):
 		t.warn(diag.BootHeader, opening, "this boot data is UTF-16, which reaches the server as base64 and is ignored").
 			WithHint("save the file as UTF-8")
@@ -97,6 +96,11 @@ func (t text) checkMisspeltHeader(mediaType string) {
 	case mediaType == "text/x-shellscript" && line != "" && !isForWindows(line):
 		t.warn(diag.BootHeader, opening, "this script has no #! line, so it cannot be run").WithHint("start it with #!/bin/sh")
 	}
+}
+
+func (t text) reportByteOrderMark() {
+	t.warn(diag.BootHeader, t.opening(), "a byte order mark comes before the header, so cloud-init will ignore all of this").
+		WithHint("save the file as UTF-8 without a byte order mark")
 }
 
 // checkMissingHeader is silent on text that it does not recognise, since an

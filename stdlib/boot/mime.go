@@ -23,6 +23,12 @@ var partTypes = []string{
 	"text/x-shellscript-per-boot", "text/x-shellscript-per-instance", "text/x-shellscript-per-once", "text/upstart-job",
 }
 
+var (
+	typeHeader = lazily(`(?im)^content-type:`)
+	// looseBoundary finds what cloud-init takes though the standard does not, such as boundary===a==.
+	looseBoundary = lazily(`(?i)\bboundary\s*=\s*(?:"([^"]*)"|([^;]*[^;\s]))`)
+)
+
 // bundle is what the parts of a MIME document have shown so far.
 type bundle struct {
 	// lists holds the top-level lists of its cloud-configs.
@@ -64,8 +70,14 @@ func (t text) checkEntity(b *bundle, depth int) {
 		}
 		return
 	}
-	typeLine := t.line(max(0, strings.Index(strings.ToLower(t.s[:start]), "content-type:")))
+	typeLine := t.line(0)
+	if at := typeHeader().FindStringIndex(t.s[:start]); at != nil {
+		typeLine = t.line(at[0])
+	}
 	mediaType, params, _ := mime.ParseMediaType(header.Get("Content-Type")) // a part without one is plain text
+	if loose := looseBoundary().FindStringSubmatch(header.Get("Content-Type")); params["boundary"] == "" && loose != nil {
+		params = map[string]string{"boundary": loose[1] + loose[2]}
+	}
 	body := t.slice(extent{start, len(t.s)})
 	switch {
 	case strings.HasPrefix(mediaType, "multipart/"):

@@ -33,7 +33,9 @@ var (
 )
 
 // notPlaceholders belong to Python, or are reported by the compiler.
-var notPlaceholders = []string{"%index%", "__init__", "__main__", "__name__", "__file__", "__future__", "__pycache__"}
+const notPlaceholders = `%index% __init__ __main__ __name__ __file__ __future__ __pycache__ __class__ __dict__ __doc__
+	__all__ __slots__ __version__ __author__ __import__ __builtin__ __builtins__ __new__ __del__ __str__ __repr__ __call__ __enter__
+	__exit__ __len__ __iter__ __next__ __contains__ __getitem__ __setitem__ __getattr__ __setattr__ __eq__ __lt__ __hash__`
 
 func matches(form func() *regexp.Regexp, sign, s string) []extent {
 	if !strings.Contains(s, sign) {
@@ -69,7 +71,7 @@ func (d *document) checkPlaceholders() {
 		}
 	}
 	for _, at := range found {
-		if name := t.at(at); !settled[name] && !hasHole(name) && !slices.Contains(notPlaceholders, name) && !t.hasSecret(at) {
+		if name := t.at(at); !settled[name] && !hasHole(name) && !slices.Contains(strings.Fields(notPlaceholders), name) && !t.hasSecret(at) {
 			settled[name] = true
 			t.warn(diag.LeftoverPlaceholder, at, "nothing replaces %s, so the server gets it as it is", name).
 				WithHint("add it to the params of str_replace, or spell it as the key there does")

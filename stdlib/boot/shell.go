@@ -106,30 +106,66 @@ func parseShell(s string, dialect syntax.LangVariant) (leaves bool, err error) {
 	for statement, failure := range syntax.NewParser(syntax.Variant(dialect)).StmtsSeq(shallowReader{strings.NewReader(s)}) {
 		if failure != nil {
 			err = failure
-		} else if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && err == nil {
-			command := call.Args[0].Lit()
-			leaves = leaves || command == "exit" || command == "exec" && len(call.Args) > 1
+		} else if err == nil {
+			leaves = leaves || endsScript(s, statement)
 		}
 	}
 	return leaves, err
 }
 
-// checkShell reports the first dialect's complaint if none can read the script.
-func (t text) checkShell(dialects ...syntax.LangVariant) {
-	leaves, err := parseShell(t.s, dialects[0])
-	if err == nil || leaves {
-		return
+// endsScript reports whether the shell reads nothing after a statement of s.
+func endsScript(s string, statement *syntax.Stmt) bool {
+	switch command := statement.Cmd.(type) {
+	case *syntax.Block:
+		return slices.ContainsFunc(command.Stmts, func(inner *syntax.Stmt) bool { return endsScript(s, inner) })
+	case *syntax.CallExpr:
+		if len(command.Args) > 0 {
+			// The quotes are for a file that is also a Python program.
+			name := strings.Trim(s[command.Args[0].Pos().Offset():min(int(command.Args[0].End().Offset()), len(s))], `"'`)
+			return name == "exit" || name == "exec" && len(command.Args) > 1
+		}
 	}
-	blanked := withoutLeadingHoles(t.s)
-	// An unknown may be a word, a number, or nothing.
-	for _, s := range slices.Compact([]string{t.s, blanked, strings.ReplaceAll(t.s, hole, "1"), strings.ReplaceAll(t.s, hole, "")}) {
-		for _, dialect := range dialects {
-			if _, err := parseShell(s, dialect); err == nil {
-				return
+	return false
+}
+
+var (
+	// The parser lets a final \ join the next line to a comment, which no shell does.
+	continuedComment = lazily(`(?m)((?:^|[ \t;])#.*)\\$`)
+	// Only bash takes the apostrophe in "${a:-it's}" for a quote.
+	apostropheInDefault = lazily(`(\$\{\w+:?[-=?+][^{}'\n]*)'([^{}'\n]*\})`)
+	backquoted          = lazily("`[^`]*`")
+	expandingHeredoc    = lazily(`(<<-?[ \t]*)(\w+)`)
+)
+
+// canRead reports whether one of the dialects reads s, for some value of its
+// unknowns: a word, a number, whole lines or nothing.
+func canRead(s string, dialects []syntax.LangVariant) bool {
+	for _, dialect := range dialects {
+		mended := continuedComment().ReplaceAllString(s, "$1")
+		if dialect == syntax.LangPOSIX {
+			mended = apostropheInDefault().ReplaceAllString(mended, "$1$2")
+		}
+		for _, s := range slices.Compact([]string{s, mended}) {
+			for _, filled := range slices.Compact([]string{s, withoutLeadingHoles(s), strings.ReplaceAll(s, hole, "1"), strings.ReplaceAll(s, hole, "")}) {
+				if leaves, err := parseShell(filled, dialect); err == nil || leaves {
+					return true
+				}
 			}
 		}
 	}
-	t.doubtful = t.doubtful || blanked != t.s
+	return false
+}
+
+// checkShell reports the first dialect's complaint if none can read the script.
+func (t text) checkShell(dialects ...syntax.LangVariant) {
+	leaves, err := parseShell(t.s, dialects[0])
+	if err == nil || leaves || canRead(t.s, dialects) {
+		return
+	}
+	// bash reads what is in backquotes or in a here-document only when it gets
+	// there, and goes on after a fault in it.
+	outline := expandingHeredoc().ReplaceAllString(backquoted().ReplaceAllString(t.s, "x"), "$1'$2'")
+	t.doubtful = t.doubtful || withoutLeadingHoles(t.s) != t.s || outline != t.s && canRead(outline, dialects)
 	t.reportShell(err)
 }
 

@@ -86,7 +86,8 @@ func (a *app) validateFile(reviewer *review.Reviewer, path string, in inputs, na
 	class, text := review.Classify(path, data)
 	switch {
 	case class != heat.Template && boot.IsCloudConfig(text):
-		return boot.CheckFile(source.NewFile(path, text)), true
+		file := source.NewFile(path, text)
+		return append(boot.CheckEncoding(file, data), boot.CheckFile(file)...), true
 	case class == heat.Template, err != nil && named && !errors.Is(err, source.ErrTooLarge):
 		return reviewer.Template(path, in.settings, func(p *compiler.Program) map[string]compiler.Given { return a.paramsFor(p, in) }), true
 	case class == heat.Environment:
