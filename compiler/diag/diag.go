@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -159,11 +160,19 @@ func (l List) Sorted() List {
 
 func compare(a, b *Diagnostic) int {
 	return cmp.Or(
-		cmp.Compare(a.File(), b.File()),
+		comparePaths(a.File(), b.File()),
 		cmp.Compare(a.Range.Start, b.Range.Start),
 		cmp.Compare(a.Code, b.Code),
 		cmp.Compare(a.Message, b.Message),
 	)
+}
+
+// comparePaths takes ./a and a for one file, as when it is both named and included.
+func comparePaths(a, b string) int {
+	if a == b || a == "" || b == "" {
+		return cmp.Compare(a, b)
+	}
+	return cmp.Compare(filepath.Clean(a), filepath.Clean(b))
 }
 
 // File returns the path of the file that d is about, or "".

@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/stackc/stackc/compiler/source"
@@ -56,7 +57,7 @@ func lineOf(at source.Range) fileLine {
 	if !at.IsValid() {
 		return fileLine{}
 	}
-	return fileLine{at.File.Path, at.File.Line(int(at.Start))}
+	return fileLine{filepath.Clean(at.File.Path), at.File.Line(int(at.Start))}
 }
 
 func (l List) secretLines() map[fileLine]bool {
