@@ -118,7 +118,8 @@ func reformat(path string, data []byte) ([]byte, diag.List) {
 	if text == file.Text {
 		return data, nil
 	}
-	if bytes.IndexByte(data, '\r') >= 0 {
+	// The second is CRLF in UTF-16, of either byte order.
+	if bytes.Contains(data, []byte("\r\n")) || bytes.Contains(data, []byte("\r\x00\n")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	return []byte(text), nil

@@ -99,6 +99,16 @@ func TestFormattingKeepsCRLF(t *testing.T) {
 	}
 }
 
+// In UTF-16, one byte of č is that of a carriage return.
+func TestFormattingAddsNoCRLF(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "t.kdsl")
+	write(t, path, "\xff\xfe#\x00 \x00\x0d\x01")
+	run("fmt", path)
+	if data, _ := os.ReadFile(path); string(data) != "# č\n" {
+		t.Errorf("got %q", data)
+	}
+}
+
 // A folder's time changes too if anything is made in it, however briefly.
 func TestValidateAndAnIdleFmtWriteNothing(t *testing.T) {
 	dir, longAgo := t.TempDir(), time.Unix(1e9, 0)
