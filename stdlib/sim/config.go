@@ -77,6 +77,9 @@ type Config struct {
 	// Unlisted picks servers that lists skip, as they do those of an unreachable cell.
 	Unlisted func(Server) bool
 
+	// PortDNS gives each port a dns_assignment, as Neutron's DNS integration does.
+	PortDNS bool
+
 	// NoSwift leaves Swift out of the catalog, and NoSwiftVersions refuses to keep versions.
 	NoSwift, NoSwiftVersions bool
 	// TempURLDigests, unless nil, limits temporary URLs to some of "sha1" and "sha256".

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"net"
 	"net/netip"
+	"strings"
 )
 
 const portDown = "DOWN"
@@ -23,6 +24,24 @@ type port struct {
 	VNICType       string        `json:"binding:vnic_type"`
 	AddressPairs   []addressPair `json:"allowed_address_pairs"`
 	DHCPOptions    []dhcpOption  `json:"extra_dhcp_opts"`
+	DNSAssignment  []dnsRecord   `json:"dns_assignment,omitempty"`
+}
+
+type dnsRecord struct {
+	Address  netip.Addr `json:"ip_address"`
+	Hostname string     `json:"hostname"`
+	FQDN     string     `json:"fqdn"`
+}
+
+// assignDNS names each address of a port after itself.
+func (r *region) assignDNS(p *port) {
+	if p.DNSAssignment = nil; !r.config.PortDNS {
+		return
+	}
+	for _, ip := range p.FixedIPs {
+		host := "host-" + strings.NewReplacer(".", "-", ":", "-").Replace(ip.Address.String())
+		p.DNSAssignment = append(p.DNSAssignment, dnsRecord{ip.Address, host, host + ".openstacklocal."})
+	}
 }
 
 type fixedIP struct {
@@ -159,6 +178,7 @@ func (r *region) removePort(p *port) {
 
 // claim enters the port in its network and its addresses in their subnets.
 func (r *region) claim(p *port) {
+	r.assignDNS(p)
 	n := r.networks.get(p.NetworkID)
 	if n.ports == nil {
 		n.ports = map[string]string{}

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"net/netip"
+	"slices"
 
 	"github.com/google/uuid"
 )
@@ -24,6 +25,45 @@ func (c *Cloud) Provide(kind, nameOrID string) error {
 			r.provide(kind, nameOrID)
 		}
 	})
+}
+
+// Fit moves a provided subnet that is still unused to the range of addresses.
+// Without a subnet's name, it is the first of the network. The error is that of
+// saving the cloud.
+func (c *Cloud) Fit(network, subnet string, addresses []netip.Addr) error {
+	provided := netip.MustParsePrefix("100.64.0.0/10")
+	return c.change(func() {
+		for _, r := range c.regions {
+			s := r.subnetMeant(network, subnet)
+			if s != nil && len(s.taken) == 0 && s.ID == fixtureID("subnet", s.Name) && provided.Contains(s.CIDR.Addr()) {
+				s.cover(addresses)
+				r.subnets.put(s.ID, s)
+			}
+		}
+	})
+}
+
+func (r *region) subnetMeant(network, subnet string) *subnet {
+	if subnet != "" {
+		return lookUp(&r.subnets, "subnet", subnet)
+	}
+	if n := lookUp(&r.networks, "network", network); n != nil && len(n.Subnets) > 0 {
+		return r.subnets.get(n.Subnets[0])
+	}
+	return nil
+}
+
+// cover takes the narrowest range, from a /24 to a /8, in which each of the IPv4
+// addresses is free for a port.
+func (s *subnet) cover(addresses []netip.Addr) {
+	for bits := 24; bits >= 8 && len(addresses) > 0; bits-- {
+		cidr := netip.PrefixFrom(addresses[0], bits).Masked()
+		gateway := defaultGateway(cidr)
+		if !slices.ContainsFunc(addresses, func(a netip.Addr) bool { return !a.Is4() || a == gateway || !hosts(cidr).contains(a) }) {
+			s.CIDR, s.Gateway, s.Pools = cidr, &gateway, defaultPools(cidr, &gateway)
+			return
+		}
+	}
 }
 
 func (r *region) provide(kind, name string) {
@@ -111,8 +151,11 @@ func (r *region) provideNetwork(name string) *network {
 func (r *region) provideExternalNetwork(name string) {
 	n := lookUp(&r.networks, "network", name)
 	if n == nil || !n.External {
+		isNew := n == nil
 		n = r.provideNetwork(name)
-		n.External = true
+		if n.External = true; isNew { // as the project's own, Nova would take it for a server that names no network
+			n.ProjectID, n.TenantID = operator, operator
+		}
 		r.networks.put(n.ID, n)
 	}
 	r.provided = n.ID

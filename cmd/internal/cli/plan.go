@@ -128,7 +128,7 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 	}
 	defer closeInto(&err, s.cloud)
 	if simulator, ok := s.cloud.(*simulator); ok {
-		if err := simulator.provide(g.Requirements); err != nil {
+		if err := provideFor(simulator.server, g); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/stdlib/cloud"
@@ -32,7 +30,7 @@ type simulator struct {
 }
 
 func startSimulator(dialect sim.Dialect, store state.Folder, changes bool, options cloud.Options) (connection, error) {
-	config := sim.Config{Dialect: dialect, Dir: filepath.Join(string(store), "cloud"), BuildTime: demoBuildTime}
+	config := sim.Config{Dialect: dialect, Dir: filepath.Join(string(store), "cloud"), BuildTime: demoBuildTime, PortDNS: true}
 	if changes {
 		if err := store.Create(); err != nil {
 			return nil, err
@@ -56,38 +54,6 @@ func (s *simulator) Target(ctx context.Context) (driver.Target, error) {
 }
 
 func (s *simulator) Close() error { return s.server.Close() }
-
-// provide gives the simulator whatever a template expects its cloud to have.
-func (s *simulator) provide(requirements []graph.Requirement) error {
-	for _, r := range inProvidingOrder(requirements) {
-		if err := s.server.Provide(r.Kind, r.Name.Text()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// inProvidingOrder allows for a subnet or a port going on the network that was
-// provided last. Each resource names its network first, and those that say where
-// a thing belongs come before those that do not. No others follow an external one.
-func inProvidingOrder(requirements []graph.Requirement) []graph.Requirement {
-	stages := map[*graph.Node]int{}
-	networks := map[string]int{"neutron.network": -1, "neutron.external_network": 1}
-	for _, r := range requirements {
-		stages[r.Node] = cmp.Or(stages[r.Node], networks[r.Kind])
-	}
-	rank := func(r graph.Requirement) []int {
-		afterNetwork := 1
-		if networks[r.Kind] != 0 {
-			afterNetwork = 0
-		}
-		if r.Node == nil { // a param
-			return []int{2, afterNetwork}
-		}
-		return []int{stages[r.Node], r.Node.Index, afterNetwork}
-	}
-	return slices.SortedStableFunc(slices.Values(requirements), func(a, b graph.Requirement) int { return slices.Compare(rank(a), rank(b)) })
-}
 
 var simCommand = command{
 	name:     "sim",
