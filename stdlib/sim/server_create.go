@@ -69,6 +69,10 @@ func createServer(c *call) (reply, *problem) {
 	if p := c.checkCreate(&given); p != nil {
 		return reply{}, p
 	}
+	group := c.groupHint()
+	if group != "" && !isUUID(group) {
+		return reply{}, badRequest("Invalid input for field/attribute group. Value: %s. '%[1]s' is not a 'uuid'", group)
+	}
 	groups, groupProblem := c.securityGroupIDs(given.SecurityGroups)
 	wanted, networkProblem := c.wantedNICs(given.Networks)
 	f := c.flavors.get(given.FlavorRef)
@@ -83,7 +87,7 @@ func createServer(c *call) (reply, *problem) {
 		s.Description = *given.Name
 	}
 	given.apply(s)
-	s.Group = c.groupHint()
+	s.Group = group
 	c.mapDisks(s, given.Disks)
 	plugged := true
 	for _, want := range wanted {

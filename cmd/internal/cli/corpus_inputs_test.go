@@ -19,7 +19,10 @@ const (
 	publicKey     = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
 )
 
-var publicKeyName = regexp.MustCompile(`pub(lic)?_?key$`)
+var (
+	publicKeyName   = regexp.MustCompile(`pub(lic)?_?key$`)
+	serverGroupName = regexp.MustCompile(`(server|affinity)_group(_id)?$`)
+)
 
 // sensibleParams reads the values that Heat was given, and mends them.
 func sensibleParams(path string) (map[string]value.Value, error) {
@@ -46,7 +49,7 @@ func sensible(name string, v value.Value, nth int) value.Value {
 	switch {
 	case name == "index":
 		return value.Int(0)
-	case is(strings.Repeat("0", len(anyID))):
+	case is(strings.Repeat("0", len(anyID))), is(name) && serverGroupName.MatchString(name):
 		return value.String(anyID)
 	case is(name) && strings.HasSuffix(name, "_mac"):
 		return value.String(fmt.Sprintf("fa:16:3e:00:00:%02x", nth))
