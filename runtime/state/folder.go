@@ -104,9 +104,22 @@ func (f Folder) Key(generate func() (string, error)) (key string, err error) {
 	return string(text), err
 }
 
-// SetKey implements Store.
+// RetiredKeyPath returns where SetKey keeps a key that it has replaced.
+func (f Folder) RetiredKeyPath(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return fmt.Sprintf("%s.old-%x", f.keyPath(), sum[:4])
+}
+
+// SetKey implements Store. The old key is kept, since nothing else opens earlier exports.
 func (f Folder) SetKey(key string) error {
 	return f.changeKey(func() error {
+		old, err := os.ReadFile(f.keyPath())
+		if len(old) > 0 {
+			err = replaceFile(f.RetiredKeyPath(string(old)), func(temporary string) error { return os.WriteFile(temporary, old, 0o600) })
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 		if key == "" {
 			return os.RemoveAll(f.keyPath())
 		}

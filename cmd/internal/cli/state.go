@@ -196,6 +196,7 @@ func (t *target) rekey(newKey string) error {
 	if names, err := t.store.Stacks(ctx); err != nil || len(names) == 0 {
 		return t.chooseStack(ctx) // for its words
 	}
+	old, _ := t.store.Key(nil) // Rekey reports a key file that it cannot read
 	sealed, err := state.Rekey(ctx, t.store, t.getenv(state.KeyVariable), newKey)
 	if err != nil {
 		return err
@@ -205,5 +206,8 @@ func (t *target) rekey(newKey string) error {
 		next = "The key file there opens them: leave " + state.KeyVariable + " unset from now on."
 	}
 	t.err.Printf("Sealed the secrets of %s in %s again. %s\n", show.Count(len(sealed), "stack"), t.store, next)
+	if old != "" {
+		t.err.Printf("The old key file is now %s. Earlier exports need it, as --key-file; delete it once you keep none.\n", t.store.RetiredKeyPath(old))
+	}
 	return nil
 }
