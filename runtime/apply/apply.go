@@ -29,6 +29,9 @@ type Options struct {
 	Stop <-chan struct{}
 	// Events is called for each event in turn, on the goroutine that called Run.
 	Events func(Event)
+	// Cautious keeps a run fit to be undone. Nothing starts after a failure, and a
+	// delete that nothing else waits for starts only once all else has succeeded.
+	Cautious bool
 }
 
 // ErrStopped is among the errors of a run that was stopped or abandoned before its end.
@@ -97,7 +100,7 @@ func Run(ctx context.Context, cloud driver.Cloud, stack *state.Stack, p *plan.Pl
 	if err := stack.Save(p.Begin); err != nil {
 		return combine(err)
 	}
-	s := newScheduler(r, options.Events)
+	s := newScheduler(r, options)
 	if abandoned := !s.run(); abandoned {
 		return combine(append(s.failures, ErrStopped)...)
 	}

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -35,12 +36,19 @@ type scheduler struct {
 	failures []error
 	// stopped is set if something was left undone though nothing before it failed.
 	stopped bool
+
+	// cautious is Options.Cautious. With it, halt is the first operation to fail,
+	// and held has the deletes that are ready but wait for the end.
+	cautious bool
+	halt     *plan.Operation
+	canWait  []bool
+	held     []*plan.Operation
 }
 
-func newScheduler(r *run, events func(Event)) *scheduler {
+func newScheduler(r *run, options Options) *scheduler {
 	ops := r.plan.Operations
 	s := &scheduler{
-		r: r, events: events, waits: make([]int, len(ops)), dependants: make([][]*plan.Operation, len(ops)),
+		r: r, events: options.Events, cautious: options.Cautious, waits: make([]int, len(ops)), dependants: make([][]*plan.Operation, len(ops)),
 		cause: make([]*plan.Operation, len(ops)), started: make([]time.Time, len(ops)), succeeded: make([]bool, len(ops)),
 	}
 	for i, on := range blockers(ops) {
@@ -55,14 +63,36 @@ func newScheduler(r *run, events func(Event)) *scheduler {
 			s.emit(op, Event{Kind: Waiting, On: on})
 		}
 	}
+	if s.cautious {
+		s.canWait = s.cleanup()
+	}
 	return s
+}
+
+// cleanup says which operations only remove or read, as do all that wait for them.
+func (s *scheduler) cleanup() []bool {
+	ops := s.r.plan.Operations
+	is := make([]bool, len(ops))
+	for i, op := range slices.Backward(ops) {
+		is[i] = slices.Contains([]plan.Action{plan.Delete, plan.Forget, plan.Join, plan.Reread}, op.Action) &&
+			!slices.ContainsFunc(s.dependants[i], func(next *plan.Operation) bool { return !is[next.Index] })
+	}
+	return is
 }
 
 // run reports whether it saw every operation to its end, or was abandoned.
 func (s *scheduler) run() bool {
 	for {
 		for ; len(s.ready) > 0; s.ready = s.ready[1:] {
-			s.start(s.ready[0])
+			if op := s.ready[0]; s.canWait != nil && s.canWait[op.Index] && op.Action == plan.Delete {
+				s.held = append(s.held, op)
+			} else {
+				s.start(op)
+			}
+		}
+		if s.running == 0 && s.held != nil {
+			s.ready, s.held, s.canWait = s.held, nil, nil
+			continue
 		}
 		if s.running == 0 {
 			slices.SortStableFunc(s.failures, func(a, b error) int { return addressOf(a).Compare(addressOf(b)) })
@@ -91,7 +121,7 @@ func (s *scheduler) start(op *plan.Operation) {
 	if s.r.stack.Err() != nil {
 		s.r.stop(ErrStopped)
 	}
-	if cause := s.cause[op.Index]; cause != nil {
+	if cause := cmp.Or(s.cause[op.Index], s.halt); cause != nil {
 		s.emit(op, Event{Kind: Skipped, On: []graph.Address{cause.Address}, Detail: cause.Address.String() + " failed"})
 		s.release(op, cause)
 		return
@@ -121,7 +151,9 @@ func (s *scheduler) end(n news) {
 		s.stopped = true
 		s.emit(n.op, Event{Kind: Skipped, ID: n.id, Detail: "the run was stopped"})
 	default:
-		cause = n.op
+		if cause = n.op; s.cautious {
+			s.halt = cmp.Or(s.halt, cause)
+		}
 		failure := &Failure{Address: n.op.Address, Action: n.op.Action, Message: n.err.Error()}
 		if n.op.Action == plan.Check {
 			failure.Action = n.op.Subject.Action

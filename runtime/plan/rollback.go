@@ -22,6 +22,8 @@ type Lasting struct {
 
 // rollback works from the records alone, since the earlier template is not at hand.
 type rollback struct {
+	ctx    context.Context
+	cloud  driver.Cloud
 	failed *Plan
 	stack  *state.Stack
 	before state.Snapshot
@@ -42,7 +44,7 @@ func Rollback(ctx context.Context, cloud driver.Cloud, stack *state.Stack, faile
 	if err != nil {
 		return nil, nil, failed.Secrets.ScrubError(err)
 	}
-	r := &rollback{failed: failed, stack: stack, before: before, now: map[string]*survey.Entry{}, broken: map[string]bool{}}
+	r := &rollback{ctx: ctx, cloud: cloud, failed: failed, stack: stack, before: before, now: map[string]*survey.Entry{}, broken: map[string]bool{}}
 	for i, e := range entries {
 		r.now[e.Object.Token()] = &entries[i]
 	}
@@ -236,6 +238,10 @@ func (r *rollback) whyLasting(update driver.Change, old, now state.Object) strin
 		return "the object has failed"
 	case r.needsLost(old.Needs):
 		return "something that the object used before is deleted"
+	}
+	alone := Operation{Action: Update, Type: now.Type, Object: now, Updates: []driver.Change{update}}
+	if err := alone.CheckInputs(r.ctx, r.cloud, old.Inputs.Masked); err != nil {
+		return r.failed.Secrets.Scrub(err.Error())
 	}
 	return ""
 }

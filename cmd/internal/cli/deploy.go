@@ -90,6 +90,8 @@ type runFlags struct {
 	yes, json bool
 	// afterFailure says what follows a failure, if that is not the next run.
 	afterFailure string
+	// cautious is set for a run that may have to be undone.
+	cautious bool
 }
 
 func (f *runFlags) define(flags *pflag.FlagSet) {
@@ -115,7 +117,7 @@ func (a *app) carryOut(s session, f runFlags) error {
 	}
 
 	start := time.Now()
-	ended, err := a.apply(s, f.json)
+	ended, err := a.apply(s, f)
 	if err != nil {
 		a.err.Printf("\n")
 		a.err.Error(err)
@@ -147,11 +149,11 @@ func (a *app) confirm(what string) error {
 
 // apply runs the plan under the user's eyes. The first Ctrl-C stops it in good
 // order, and the second at once.
-func (a *app) apply(s session, asJSON bool) (map[apply.EventKind]int, error) {
+func (a *app) apply(s session, f runFlags) (map[apply.EventKind]int, error) {
 	ctx, abandon := context.WithCancel(context.Background())
 	defer abandon()
 	console := a.err
-	if asJSON {
+	if f.json {
 		// The events would tear a block that is redrawn on the same screen.
 		console.Size = nil
 	}
@@ -173,8 +175,8 @@ func (a *app) apply(s session, asJSON bool) (map[apply.EventKind]int, error) {
 			abandon()
 		}
 	}()
-	err := apply.Run(ctx, s.cloud, s.stack, s.plan, apply.Options{Stop: stop, Events: func(e apply.Event) {
-		if progress.Event(e); asJSON {
+	err := apply.Run(ctx, s.cloud, s.stack, s.plan, apply.Options{Stop: stop, Cautious: f.cautious, Events: func(e apply.Event) {
+		if progress.Event(e); f.json {
 			a.out.JSONLine(e)
 		}
 	}})

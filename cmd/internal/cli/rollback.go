@@ -16,7 +16,7 @@ func (a *app) deploy(s session, f runFlags, rollback bool) error {
 		return a.carryOut(s, f)
 	}
 	before := s.stack.Snapshot()
-	f.afterFailure = "Rolling back."
+	f.afterFailure, f.cautious = "Rolling back.", true
 	err := a.carryOut(s, f)
 	// Whoever stops a run wants it stopped, and one that cannot write its state stops itself.
 	if !errors.Is(err, failed) || errors.Is(err, apply.ErrStopped) || s.stack.Err() != nil {
@@ -27,14 +27,21 @@ func (a *app) deploy(s session, f runFlags, rollback bool) error {
 		return fmt.Errorf("cannot roll back, and the stack is as the failed deploy left it: %w", err)
 	}
 	a.err.Printf("\n")
-	if f.json {
-		a.out.JSONLine(struct {
-			Time      time.Time      `json:"time"`
-			Event     string         `json:"event"`
-			NotUndone []plan.Lasting `json:"not_undone"`
-		}{time.Now(), "rollback", append([]plan.Lasting{}, lasting...)})
+	announce := func(event string) {
+		if f.json {
+			a.out.JSONLine(struct {
+				Time      time.Time      `json:"time"`
+				Event     string         `json:"event"`
+				NotUndone []plan.Lasting `json:"not_undone"`
+			}{time.Now(), event, append([]plan.Lasting{}, lasting...)})
+		}
 	}
-	s.plan, f.yes, f.afterFailure = undo, true, ""
-	a.err.Rollback(a.carryOut(s, f) == nil, lasting)
+	announce("rollback")
+	deployed := s.plan
+	s.plan, f.yes, f.afterFailure, f.cautious = undo, true, "", false
+	finished := a.carryOut(s, f) == nil
+	lasting = append(lasting, plan.Altered(s.stack, deployed, undo)...)
+	announce("rollback_ended")
+	a.err.Rollback(finished, lasting)
 	return failed
 }
