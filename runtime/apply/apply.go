@@ -97,6 +97,10 @@ func Run(ctx context.Context, cloud driver.Cloud, stack *state.Stack, p *plan.Pl
 		r.facts = make([]value.Value, len(p.Graph.Nodes))
 		r.beginPass()
 	}
+	// What an object was sent may be a secret of one that is now replaced.
+	for _, o := range stack.Objects() {
+		p.Secrets.Add(o.Attributes)
+	}
 	if err := stack.Save(p.Begin); err != nil {
 		return combine(err)
 	}

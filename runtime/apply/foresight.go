@@ -66,7 +66,7 @@ func (t *task) reread() error {
 	if err != nil || seen.Status == driver.Gone {
 		return cmp.Or(err, errors.New("it has disappeared from the cloud"))
 	}
-	attributes := survey.Attributes(n.Type, seen, op.Inputs, facts)
+	attributes := survey.Attributes(n.Type, seen, t.plan.WithFormer(t.stack, op.Object, op.Inputs, seen), facts)
 	for _, name := range t.op.Followed {
 		v := attributes.Get(name)
 		if v.Kind() == value.ListKind {

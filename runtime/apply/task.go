@@ -200,7 +200,7 @@ func (t *task) settle(keep []string) {
 // learn takes in the attributes of a ready object.
 func (t *task) learn(seen driver.Observation) {
 	n := t.op.Node
-	attributes := survey.Attributes(n.Type, seen, t.inputs, t.object.Attributes)
+	attributes := survey.Attributes(n.Type, seen, t.plan.WithFormer(t.stack, t.op.Object, t.inputs, seen), t.object.Attributes)
 	t.object.Attributes = survey.Storable(n.Type, attributes)
 	t.setFacts(n, survey.Facts(attributes, n.Reads))
 }

@@ -55,6 +55,7 @@ func (t *task) sendUpdate(updates []driver.Change) error {
 	for i, update := range updates {
 		name := update.Property
 		o.Changing, updates[i].Tried = union(o.Changing, []string{name}), o.Tried.Get(name)
+		updates[i].Scrub = t.plan.Secrets.Scrub
 		if v := t.inputs.Get(name).Masked(); v.Kind() == value.MapKind || v.Kind() == value.ListKind {
 			o.Tried = o.Tried.With(name, driver.Change{Prior: v, Tried: updates[i].Tried}.Sent())
 		}

@@ -7,6 +7,7 @@ package driver
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stackc/stackc/compiler/schema"
@@ -61,7 +62,7 @@ type Object struct {
 	Inputs value.Value
 	// Reads lists the attributes that the template reads.
 	Reads []string
-	// Recorded has the attributes in the state, for Create and Update. A Driver
+	// Recorded has the attributes in the state, for Create, Update and Drifted. A Driver
 	// that is also a Generator finds here what it generated, which is durable
 	// before the first create leaves.
 	Recorded value.Value
@@ -147,6 +148,36 @@ type Change struct {
 	Prior value.Value
 	// Tried is what unfinished updates have sent since, if the value is a map or a list.
 	Tried value.Value
+	// Scrub masks each secret that the stack has or had. It may be nil.
+	Scrub func(string) string
+}
+
+// SentAmong returns those of an object's tags or keys that are the stack's to
+// remove. One that Sent has only in masked form is returned as a secret.
+func (c Change) SentAmong(present []value.Value) (own []value.Value) {
+	sent := c.Sent()
+	names := slices.Concat(sent.Items(), value.Strings(sent.Keys()).Items())
+	wasSent := func(text string) bool {
+		return slices.ContainsFunc(names, func(name value.Value) bool { return name.Text() == text })
+	}
+	// A recorded attribute is secret as a whole, so Scrub may hide more than Sent does.
+	fits := func(text string) bool {
+		return slices.ContainsFunc(names, func(name value.Value) bool {
+			public := strings.Split(name.Text(), value.Mask)
+			return len(public) > 1 && strings.HasPrefix(text, public[0]) && strings.HasSuffix(text, public[len(public)-1])
+		})
+	}
+	allMasked := c.Prior.Text() == value.Mask
+	for _, name := range present {
+		if text := name.Text(); wasSent(text) {
+			own = append(own, name)
+		} else if c.Scrub != nil {
+			if masked := c.Scrub(text); masked != text && (allMasked || wasSent(masked) || masked == value.Mask && fits(text)) {
+				own = append(own, name.Secret())
+			}
+		}
+	}
+	return own
 }
 
 // Sent returns a map or a list with all that Prior and Tried have: whatever of

@@ -196,7 +196,7 @@ func (p *planner) reuse(op *Operation, e *survey.Entry, v verdict) {
 	if !op.MovedFrom.IsRoot() {
 		op.Action, op.Reason = Move, "it was "+op.MovedFrom.String()
 	}
-	attributes := survey.Attributes(n.Type, e.Seen, op.Inputs, e.Object.Attributes)
+	attributes := survey.Attributes(n.Type, e.Seen, p.WithFormer(p.stack, e.Object, op.Inputs, e.Seen), e.Object.Attributes)
 	if e.Object.Phase == state.Current || e.Seen.Status == driver.Ready {
 		p.learn(op, e.Seen, attributes)
 		op.Object.Attributes = survey.Storable(n.Type, attributes)

@@ -1,6 +1,10 @@
 package secret
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/stackc/stackc/compiler/value"
+)
 
 // Trace recognises one spelling of a secret without holding it. A cloud may
 // repeat a secret to a later run, which was never given it.
@@ -49,4 +53,17 @@ func (s *Set) recognise(text string) {
 			}
 		}
 	}
+}
+
+// Found returns, as a list of secrets, each string and key in v that Scrub would alter.
+func (s *Set) Found(v value.Value) value.Value {
+	var found []string
+	for part := range v.Walk() {
+		for _, text := range slices.Concat(part.Keys(), []string{part.Text()}) {
+			if len(text) >= distinctive && s.Scrub(text) != text {
+				found = append(found, text)
+			}
+		}
+	}
+	return value.Strings(found).SecretIf(found != nil)
 }

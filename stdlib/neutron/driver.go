@@ -114,7 +114,7 @@ func (d *Driver) Finish(ctx context.Context, object driver.Object) error {
 // followUp sends what takes requests of its own.
 func (d *Driver) followUp(ctx context.Context, r *request, body value.Value) error {
 	if change, changed := openstack.Changed(r.changes, "tags"); changed || r.creating() && schema.IsSet(r.input("tags")) {
-		if err := d.putTags(ctx, body, openstack.MergeTags(body.Get("tags"), change.Sent(), r.input("tags"))); err != nil {
+		if err := d.putTags(ctx, body, openstack.MergeTags(body.Get("tags"), change, r.input("tags"))); err != nil {
 			return err
 		}
 	}

@@ -61,7 +61,7 @@ func (c *creation) build(ctx context.Context) error {
 		c.server.PutSet(keys[1], c.inputs.Get(keys[0]))
 	}
 	if tags := c.inputs.Get("tags"); schema.IsSet(tags) {
-		c.server.Put("tags", openstack.MergeTags(value.Null, value.Null, tags))
+		c.server.Put("tags", openstack.MergeTags(value.Null, driver.Change{}, tags))
 		c.require("tags", tagsOnCreateVersion)
 	}
 	c.server.PutSet("personality", personalityOf(c.inputs))

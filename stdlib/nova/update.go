@@ -128,7 +128,7 @@ func (u *update) setMetadata(ctx context.Context) error {
 
 func (u *update) setTags(ctx context.Context) error {
 	change, changed := openstack.Changed(u.changes, "tags")
-	tags := openstack.MergeTags(u.current.Get("tags"), change.Sent(), u.object.Inputs.Get("tags"))
+	tags := openstack.MergeTags(u.current.Get("tags"), change, u.object.Inputs.Get("tags"))
 	if !changed || tags.Len()+u.current.Get("tags").Len() == 0 {
 		return nil
 	}

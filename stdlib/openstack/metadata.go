@@ -46,12 +46,12 @@ func (c Collection) SetMetadata(ctx context.Context, object driver.Object, chang
 	if !changed || err != nil {
 		return err
 	}
-	for _, key := range change.Sent().Keys() {
-		_, kept := wanted.Lookup(key)
-		if _, there := current.Get("metadata").Lookup(key); kept || !there || key == MarkerKey {
+	for _, name := range change.SentAmong(value.Strings(current.Get("metadata").Keys()).Items()) {
+		key := name.Text()
+		if _, kept := wanted.Lookup(key); kept || key == MarkerKey {
 			continue
 		}
-		call := rest.Call{What: "remove metadata from", Method: http.MethodDelete, Path: []string{"metadata", key}}
+		call := rest.Call{What: "remove metadata from", Method: http.MethodDelete, Path: []string{"metadata", key}, Quotes: name}
 		if _, err := c.Call(ctx, object.ID, call); err != nil && !rest.IsGone(err) {
 			return err
 		}

@@ -79,7 +79,8 @@ func ContainsAll(list, items value.Value) bool {
 
 // MergeTags returns the wanted tags, each once, with those of the current ones
 // that the template did not put there.
-func MergeTags(current, prior, wanted value.Value) value.Value {
+func MergeTags(current value.Value, change driver.Change, wanted value.Value) value.Value {
+	prior := value.List(change.SentAmong(current.Items())...)
 	foreign := slices.DeleteFunc(slices.Clone(current.Items()), func(tag value.Value) bool { return Contains(prior, tag) })
 	var tags []value.Value
 	for _, tag := range slices.Concat(wanted.Items(), foreign) {
