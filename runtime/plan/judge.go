@@ -101,7 +101,7 @@ func (p *planner) drifted(op *Operation, e *survey.Entry, inputs value.Value) []
 		return nil
 	}
 	object := e.Object.Ref()
-	object.Inputs = inputs
+	object.Inputs, object.Recorded = inputs, e.Object.Attributes
 	drifted, err := drifter.Drifted(p.ctx, object, e.Seen)
 	if err != nil {
 		p.cloudFailure(op.Node.Range, "cannot tell whether "+op.Address.String()+" was edited", err).d.Severity = diag.Warning

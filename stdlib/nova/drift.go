@@ -8,15 +8,42 @@ import (
 	"github.com/stackc/stackc/stdlib/openstack"
 )
 
-// Drifted judges the flavor, the metadata, the name and the tags. The image is
-// left out, since its name may have passed to a newer one.
-func (s *Server) Drifted(ctx context.Context, object driver.Object, _ driver.Observation) ([]string, error) {
-	return s.objects.Drifted(ctx, object,
+// imageID is recorded among a server's attributes, though no template can read it.
+const imageID = "image_id"
+
+// Drifted judges the flavor, the image, the metadata, the name and the tags, and
+// whether the server has lost all of its NICs.
+func (s *Server) Drifted(ctx context.Context, object driver.Object, seen driver.Observation) ([]string, error) {
+	drifted, err := s.objects.Drifted(ctx, object,
 		openstack.Check{Property: "flavor", Agrees: func(actual, wanted value.Value) bool { return !s.isOtherFlavor(ctx, actual.Get("id"), wanted) }},
+		openstack.Check{Property: "image", Agrees: func(actual, wanted value.Value) bool {
+			return !s.wasRebuilt(ctx, actual.Get("id"), object.Recorded.Get(imageID), wanted)
+		}},
 		openstack.Check{Property: "metadata", Agrees: openstack.HasMetadata},
 		openstack.Check{Property: "name", Agrees: value.Equal},
 		openstack.Check{Property: "tags", Agrees: openstack.ContainsAll},
 	)
+	if isUnplugged(object, seen) {
+		drifted = append(drifted, "networks")
+	}
+	return drifted, err
+}
+
+// wasRebuilt goes by the recorded image, since a name may have passed to a newer one.
+func (s *Server) wasRebuilt(ctx context.Context, id, recorded, wanted value.Value) bool {
+	if id.Text() == "" || recorded.Text() == "" || value.Equal(id, recorded) {
+		return false
+	}
+	image, err := s.objects.Names.Resolve(ctx, openstack.Images, wanted)
+	return err == nil && !value.Equal(id, image)
+}
+
+// isUnplugged asks for a recorded address, since a NIC need not have one.
+func isUnplugged(object driver.Object, seen driver.Observation) bool {
+	entries := object.Inputs.Get("networks")
+	address, shown := seen.Attributes.Lookup("first_address")
+	return shown && address.Text() == "" && object.Recorded.Get("first_address").Text() != "" &&
+		openstack.Judgeable(entries) && listsNICs(entries)
 }
 
 // isOtherFlavor is false if the server's flavor is no longer listed: operators

@@ -76,6 +76,7 @@ func attributes(server value.Value, networkIDs map[string]string) value.Value {
 		value.Entry{Key: "first_address", Value: first},
 		value.Entry{Key: "networks", Value: alsoByID(networks, networkIDs)},
 		value.Entry{Key: "instance_name", Value: server.Get("OS-EXT-SRV-ATTR:instance_name")},
+		value.Entry{Key: imageID, Value: server.Get("image").Get("id")},
 		value.Entry{Key: "os_collect_config", Value: value.Map()},
 		value.Entry{Key: "tags", Value: value.List(server.Get("tags").Items()...)},
 	)
