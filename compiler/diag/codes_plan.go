@@ -11,6 +11,8 @@ const (
 	ForbiddenChange Code = "forbidden-change"
 	Protected       Code = "protected"
 	InUse           Code = "in-use"
+	TakenAlong      Code = "taken-along"
+	LeftBehind      Code = "left-behind"
 	OtherCopy       Code = "other-copy"
 	Unrecorded      Code = "unrecorded"
 	Renamed         Code = "renamed"

@@ -42,6 +42,9 @@ type Type struct {
 	WaitsFor []Wait   `json:"waits_for"`
 	Claims   []Claim  `json:"claims"`
 	Follows  []Follow `json:"follows"`
+	Parts    []Part   `json:"parts"`
+	// StandsOn lists the paths that name what an object cannot work without.
+	StandsOn []string `json:"stands_on"`
 }
 
 // Role says what becomes of a resource of the type.

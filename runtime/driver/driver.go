@@ -24,6 +24,8 @@ type Cloud interface {
 	// Generator returns what stands in for the driver of a type that is found by
 	// schema.InState, and nil for any other type.
 	Generator(typeName string) Generator
+	// Schema returns the schema of a recorded type, or nil.
+	Schema(typeName string) *schema.Type
 	// Exists checks a graph.Requirement. It passes a kind that it cannot check.
 	Exists(ctx context.Context, kind string, name value.Value) error
 	// Quotas says how much objects would need of each limited thing. It leaves

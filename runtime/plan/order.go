@@ -17,8 +17,10 @@ import (
 type strength uint8
 
 const (
+	// wary links keep an old object until the successors of its users are ready.
+	wary strength = iota
 	// thrifty links keep an outage short or the use of quota low.
-	thrifty strength = iota
+	thrifty
 	// courteous links let the dependants of an object that goes first leave it before then.
 	courteous
 	// informed links let an attribute settle before it is read.
@@ -42,6 +44,7 @@ func (op *Operation) waitFor(other *Operation, s strength) {
 
 func (p *planner) order() bool {
 	removals := slices.Clone(p.Operations[len(p.ofNode):])
+	p.checkParts(removals)
 	p.orderRereads()
 	users := p.findUsers(removals)
 	early := p.orderEarly(removals, users)
@@ -253,6 +256,7 @@ func (p *planner) orderRemovals(removals []*Operation, early map[*Operation]bool
 	for id, join := range joins {
 		for _, leaver := range leavers[id] {
 			join.waitFor(leaver, recorded)
+			join.waitForSuccessor(leaver)
 		}
 	}
 	for _, op := range removals {
@@ -261,9 +265,19 @@ func (p *planner) orderRemovals(removals []*Operation, early map[*Operation]bool
 			s = courteous
 		}
 		for _, leaver := range leavers[op.Object.Token()] {
-			op.waitFor(leaver, s)
+			if op.waitFor(leaver, s); !early[op] {
+				op.waitForSuccessor(leaver)
+			}
 		}
 		orderReplacement(op, early[op])
+	}
+}
+
+// waitForSuccessor covers a user that goes before its successor comes, and so
+// whose own removal does not show that the successor works.
+func (op *Operation) waitForSuccessor(leaver *Operation) {
+	if leaver.PartOf != nil {
+		op.waitFor(leaver.PartOf, wary)
 	}
 }
 

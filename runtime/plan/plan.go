@@ -31,6 +31,8 @@ type Plan struct {
 	Target driver.Target
 	// Outputs are the outputs as far as they are known beforehand.
 	Outputs []graph.Output
+	// Safeguards lists the objects that gain or lose @protect or retention.
+	Safeguards []graph.Address
 	// Secrets holds the secrets met so far, to be kept out of messages.
 	Secrets *secret.Set
 

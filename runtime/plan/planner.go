@@ -244,6 +244,9 @@ func (p *planner) refresh(recorded []state.Object) bool {
 			is.Protect != was.Protect || is.Retain != was.Retain || is.Timeout != was.Timeout {
 			p.amended = append(p.amended, is)
 		}
+		if is.Protect != was.Protect || is.Retain != was.Retain {
+			p.Safeguards = append(p.Safeguards, is.Address)
+		}
 	}
 	return true
 }

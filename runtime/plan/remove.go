@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/source"
@@ -108,6 +110,9 @@ func (p *planner) refuseProtected(address graph.Address, fate, reason string) {
 	at, hint := source.Range{}, "deploy it once with @protect = false first"
 	if n := p.declared[address]; n != nil {
 		at, hint = n.Range, "undo the change, or take @protect off it"
+		if slices.ContainsFunc(p.at[address], func(e *survey.Entry) bool { return e.Seen.Status == driver.Failed }) {
+			hint = "repair it in the cloud, or take @protect off it to have it replaced"
+		}
 	}
 	p.errorf(diag.Protected, at, "%s is protected, but would be %s because %s", address, fate, reason).hint("%s", hint)
 }

@@ -6,15 +6,14 @@ import (
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/schema"
-	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/survey"
 )
 
 // findUsers returns, for each delete, the operations on the stack's own objects
-// that the cloud says are in its way. A destroy need not ask, since all of them go.
+// that the cloud says are in its way. A destroy asks only if something is to stay.
 func (p *planner) findUsers(removals []*Operation) map[*Operation][]*Operation {
-	if p.Graph == nil || len(removals) == 0 {
+	if len(removals) == 0 || p.Graph == nil && !slices.ContainsFunc(removals, func(op *Operation) bool { return op.Action == Forget }) {
 		return nil
 	}
 	found := make([][]driver.User, len(removals))
@@ -39,6 +38,7 @@ func (p *planner) findUsers(removals []*Operation) map[*Operation][]*Operation {
 			}
 		}
 	}
+	p.addRetainedUsers(removals, users)
 	return users
 }
 
@@ -63,6 +63,11 @@ func (p *planner) refuseInUse(removals []*Operation, users map[*Operation][]*Ope
 			if user.Action == Delete || user.Updates != nil && user.leaves(op) && (!early[op] || op.PartOf == nil) {
 				continue
 			}
+			if user.Action == Forget {
+				blockers = append(blockers, "the retained "+user.Address.String())
+				hint = `deploy it with @deletion_policy = "retain" too, or let go of it with: stackc state forget '` + op.Address.String() + "'"
+				continue
+			}
 			if blockers = append(blockers, user.Address.String()); user.Node != nil {
 				outermost := user.Node
 				for outermost.Parent != nil && !outermost.Parent.Address.Contains(op.Address) {
@@ -74,10 +79,7 @@ func (p *planner) refuseInUse(removals []*Operation, users map[*Operation][]*Ope
 		if blockers == nil {
 			continue
 		}
-		at, fate := source.Range{}, "deleted"
-		if op.PartOf != nil {
-			at, fate = op.PartOf.Node.Range, "replaced"
-		}
+		at, fate := op.fate()
 		p.errorf(diag.InUse, at, "%s cannot be %s while it is used by %s", op.Address, fate, listSome(blockers)).hint("%s", hint)
 	}
 }

@@ -180,3 +180,6 @@ func (c *Cloud) Quotas(ctx context.Context, objects []driver.Object) []driver.Qu
 	go func() { network <- neutron.Quotas(ctx, c.session, objects, nova.Ports) }()
 	return slices.Concat(nova.Quotas(ctx, c.session, objects), <-network, <-storage)
 }
+
+// Schema returns the schema of a type, or nil.
+func (c *Cloud) Schema(typeName string) *schema.Type { return types.Registry().Type(typeName) }

@@ -38,7 +38,7 @@ var planCommand = command{
 					a.out.Plan(s.plan)
 					a.out.Printf("%s\n", show.PlanSummary(s.plan, outputs))
 				}
-				if *exitCode && len(s.plan.Changes())+len(outputs) > 0 {
+				if *exitCode && len(s.plan.Changes())+len(outputs)+len(s.plan.Safeguards) > 0 {
 					return wouldAlter
 				}
 				return nil

@@ -71,6 +71,8 @@ func consequenceOf(op *plan.Operation) string {
 		return "The old one is deleted first, with whatever it holds."
 	case op.Action == plan.Replace && op.LosesData():
 		return "The old one is deleted afterwards, with whatever it holds."
+	case op.Action == plan.Replace:
+		return "The old one is retained: it stays in the cloud as it is, running or not, outside the stack."
 	case op.Action == plan.Rebuild:
 		return "Its disk is wiped."
 	case op.Action == plan.Resize:
@@ -91,8 +93,12 @@ func PlanSummary(p *plan.Plan, changedOutputs []string) string {
 			parts = append(parts, fmt.Sprintf("%d to %s", n, w.action))
 		}
 	}
+	outputs := "only outputs change: "
+	if n := len(p.Safeguards); n > 0 {
+		parts, outputs = append(parts, fmt.Sprintf("%d to record a new @protect or @deletion_policy", n)), "outputs change: "
+	}
 	if len(changedOutputs) > 0 {
-		parts = append(parts, "only outputs change: "+printable(strings.Join(changedOutputs, ", ")))
+		parts = append(parts, outputs+printable(strings.Join(changedOutputs, ", ")))
 	}
 	if parts == nil {
 		return fmt.Sprintf("Stack %s: no changes.", p.Stack.Name)
@@ -174,8 +180,9 @@ func (c Console) PlanJSON(p *plan.Plan, changedOutputs []string) {
 		changes = append(changes, each)
 	}
 	JSON(c, struct {
-		Stack          string   `json:"stack"`
-		Changes        []change `json:"changes"`
-		ChangedOutputs []string `json:"changed_outputs,omitempty"`
-	}{p.Stack.Name, changes, changedOutputs})
+		Stack          string          `json:"stack"`
+		Changes        []change        `json:"changes"`
+		ChangedOutputs []string        `json:"changed_outputs,omitempty"`
+		Safeguards     []graph.Address `json:"changed_safeguards,omitempty"`
+	}{p.Stack.Name, changes, changedOutputs, p.Safeguards})
 }

@@ -38,6 +38,8 @@ type Progress struct {
 	// lines are not yet written, and drawn is the height of the block on screen.
 	lines []string
 	drawn int
+	// skips has the lines that have told of a skip.
+	skips map[string]bool
 }
 
 // StartProgress shows progress on c until Close.
@@ -45,7 +47,7 @@ func StartProgress(c Console) *Progress {
 	p := &Progress{
 		console: c, start: time.Now(), stop: make(chan struct{}),
 		running: map[int]apply.Event{}, waiting: map[int]apply.Event{}, ended: map[apply.EventKind]int{},
-		finished: map[graph.Address]bool{},
+		finished: map[graph.Address]bool{}, skips: map[string]bool{},
 	}
 	interval, tick := redrawEvery, p.redraw
 	if c.Size == nil {
@@ -101,7 +103,14 @@ func (p *Progress) Event(e apply.Event) {
 		delete(p.running, e.Operation)
 		p.ended[e.Kind]++
 		p.finished[e.Address] = true
-		p.print(printable(e.Address.String()) + ": " + p.outcome(e))
+		// Both halves of a replacement are skipped in the same words.
+		line := printable(e.Address.String()) + ": " + p.outcome(e)
+		if !p.skips[line] {
+			p.print(line)
+		}
+		if e.Kind == apply.Skipped {
+			p.skips[line] = true
+		}
 	}
 }
 

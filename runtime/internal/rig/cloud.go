@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
 )
@@ -252,3 +253,6 @@ func (c *Cloud) admit(object driver.Object) error {
 	}
 	return nil
 }
+
+// Schema returns nil: no type here has parts or stands on anything.
+func (c *Cloud) Schema(string) *schema.Type { return nil }

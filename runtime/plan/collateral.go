@@ -1,0 +1,130 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/compiler/graph"
+	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/source"
+	"github.com/stackc/stackc/runtime/driver"
+)
+
+// names returns what inputs may call op's object.
+func (op *Operation) names() []string {
+	o := op.Object
+	names := []string{o.ID, o.Attributes.Get(schema.ID).Text(), o.Attributes.Get("name").Text()}
+	return slices.Compact(slices.DeleteFunc(names, func(name string) bool { return name == "" }))
+}
+
+// deletes reports whether op deletes something that exists.
+func (op *Operation) deletes() bool { return op.Action == Delete && op.Seen.Status != driver.Gone }
+
+// checkParts reports what each delete would take with it or leave behind.
+func (p *planner) checkParts(removals []*Operation) {
+	wanted := map[string]map[string]*Operation{}
+	for _, op := range removals {
+		t := p.cloud.Schema(op.Type)
+		if t == nil || !op.deletes() {
+			continue
+		}
+		at, fate := op.fate()
+		for _, part := range t.Parts {
+			for _, item := range schema.Select(op.Object.Inputs.Masked, part.Each) {
+				goes, name := item.Get(part.DeletedIf).Bool(), item.Get(part.Named).Text()
+				if !goes && slices.ContainsFunc(part.MadeFrom, func(field string) bool { return schema.IsSet(item.Get(field)) }) {
+					p.warnf(diag.LeftBehind, at, "%s is to be %s, and the %s that the cloud made for it stays behind, in no stack", op.Address, fate, part.What).
+						hint("delete it by hand if it is not wanted; one with %s = true goes by itself", part.DeletedIf)
+				}
+				if !goes || name == "" {
+					continue
+				}
+				if wanted[part.Type] == nil {
+					wanted[part.Type] = p.stillWanted(part)
+				}
+				if keeper := wanted[part.Type][name]; keeper != nil {
+					p.refuseTakenAlong(op, keeper, part, name)
+				}
+			}
+		}
+	}
+}
+
+// stillWanted returns, by name and id, the things of a part's kind that must outlast
+// the plan, each with the operation that keeps it or else one that needs it.
+func (p *planner) stillWanted(part schema.Part) map[string]*Operation {
+	wanted := map[string]*Operation{}
+	for _, op := range p.ofNode {
+		if op.Node.Kind != graph.Resource {
+			continue
+		}
+		if op.Type == part.Type && !managed(op.Node) {
+			wanted[op.Node.Settings.ExternalID] = op
+		}
+		for _, held := range op.Node.Type.Holds(op.Inputs) {
+			if name := held.Values[0]; held.What == part.What && !name.IsUnknown() {
+				wanted[name.Text()] = op
+			}
+		}
+	}
+	for _, op := range p.ofToken {
+		if op.Type != part.Type || op.Action != Delete {
+			continue
+		}
+		// Its name may pass to a successor.
+		for _, name := range op.names() {
+			delete(wanted, name)
+		}
+	}
+	for _, op := range p.ofToken {
+		if op.Type == part.Type && op.Action != Delete {
+			for _, name := range op.names() {
+				wanted[name] = op
+			}
+		}
+	}
+	return wanted
+}
+
+func (p *planner) refuseTakenAlong(op, keeper *Operation, part schema.Part, name string) {
+	what := "the " + part.What + " " + name + ", which " + keeper.Address.String() + " needs"
+	hint := "keep " + op.Address.String() + " as it is, or copy the " + part.What + " and name the copy"
+	if keeper.Type == part.Type {
+		what = keeper.Address.String() + ", which is to stay"
+		hint = "keep or retain " + op.Address.String() + "; or, if the data may be lost, remove or replace " + keeper.Address.String() + " too"
+	}
+	at, fate := op.fate()
+	p.errorf(diag.TakenAlong, at, "%s cannot be %s: its %s would also delete %s", op.Address, fate, part.DeletedIf, what).hint("%s", hint)
+}
+
+// fate says what a delete means for its resource, and where that is declared.
+func (op *Operation) fate() (source.Range, string) {
+	if op.PartOf != nil {
+		return op.PartOf.Node.Range, "replaced"
+	}
+	return source.Range{}, "deleted"
+}
+
+// addRetainedUsers counts each object that is left in the cloud among the users of what it stands on.
+func (p *planner) addRetainedUsers(removals []*Operation, users map[*Operation][]*Operation) {
+	standers := map[string][]*Operation{}
+	for _, op := range removals {
+		if t := p.cloud.Schema(op.Type); t != nil && op.Action == Forget {
+			for _, path := range t.StandsOn {
+				for _, name := range schema.Select(op.Object.Inputs.Masked, path) {
+					standers[name.Text()] = append(standers[name.Text()], op)
+				}
+			}
+		}
+	}
+	for _, op := range removals {
+		for _, name := range op.names() {
+			for _, user := range standers[name] {
+				// Objects of different types may share a name.
+				if op.deletes() && (name == op.Object.ID || slices.Contains(user.Object.Needs, op.Object.Token())) {
+					users[op] = append(users[op], user)
+				}
+			}
+		}
+	}
+}
