@@ -8,9 +8,11 @@ build:
 test:
 	go test ./...
 
-# The race detector alone needs cgo.
+# The race detector alone needs cgo. It goes by the order of events, so one thread
+# is enough; with more, it can crash on the fake timers of testing/synctest. The
+# sweeps over whole collections of templates add minutes to it and no concurrency.
 test-race:
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -cpu 1 -skip 'PublicTemplates|FormattingKeeps|RenderAsInHeat|EndlessWork' ./...
 
 # Compares stackc with real Heat, loaded from Debian's python3-heat, and runs real pre-commit.
 test-oracle:

@@ -23,7 +23,7 @@ type project struct {
 
 func newProject(t testing.TB, env ...string) *project {
 	dir := t.TempDir()
-	return &project{TB: t, dir: dir, env: append(env, "HOME="+dir, "PATH="+os.Getenv("PATH"))}
+	return &project{TB: t, dir: dir, env: append(env, "HOME="+dir, "PATH="+os.Getenv("PATH"), "GORACE="+os.Getenv("GORACE"))}
 }
 
 // simulated returns a project whose cloud is a new simulator.
