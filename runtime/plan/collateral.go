@@ -128,3 +128,33 @@ func (p *planner) addRetainedUsers(removals []*Operation, users map[*Operation][
 		}
 	}
 }
+
+// spareParts makes each new object stay whose delete would take with it something
+// that the rollback does not mean to delete.
+func (r *rollback) spareParts(stays map[string]bool) {
+	var going []*Operation
+	goes := map[[2]string]bool{}
+	for _, op := range r.failed.Operations {
+		if e := r.now[op.Object.Token()]; e != nil && op.IsNew && !stays[e.Object.Token()] && e.Seen.Status != driver.Gone {
+			made := &Operation{Type: op.Type, Object: e.Object}
+			going = append(going, made)
+			for _, name := range made.names() {
+				goes[[2]string{op.Type, name}] = true
+			}
+		}
+	}
+	for _, op := range going {
+		t := r.cloud.Schema(op.Type)
+		if t == nil {
+			continue
+		}
+		for _, part := range t.Parts {
+			for _, item := range schema.Select(op.Object.Inputs.Masked, part.Each) {
+				if name := item.Get(part.Named).Text(); name != "" && item.Get(part.DeletedIf).Bool() && !goes[[2]string{part.Type, name}] {
+					stays[op.Object.Token()] = true
+					r.note(op.Object.Address, "the new one stays, since deleting it would also delete the %s %s", part.What, name)
+				}
+			}
+		}
+	}
+}

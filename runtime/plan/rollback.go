@@ -56,6 +56,7 @@ func Rollback(ctx context.Context, cloud driver.Cloud, stack *state.Stack, faile
 			stays[e.Object.Token()] = r.undo(op, e)
 		}
 	}
+	r.spareParts(stays)
 	r.removeCreated(stays)
 	r.noteDeleted()
 	slices.SortStableFunc(r.lasting, func(a, b Lasting) int { return a.Address.Compare(b.Address) })
