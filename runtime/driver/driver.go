@@ -58,8 +58,8 @@ type Object struct {
 	ID string
 	// Name is the name to give it where the template gives none.
 	Name string
-	// Inputs are its checked properties. They may hold unknowns only in Quotas
-	// and Drifted, and they are null in Get and Delete, which must work from the
+	// Inputs are its checked properties. They may hold unknowns only in Quotas,
+	// Check and Drifted, and they are null in Get and Delete, which must work from the
 	// ID alone.
 	Inputs value.Value
 	// Reads lists the attributes that the template reads.

@@ -40,7 +40,7 @@ var (
 	}
 )
 
-// sample has something in every field.
+// sample has something in every field of the first fixture.
 func sample(s *state.Stack) state.Object {
 	return state.Object{
 		Marker:  driver.Marker{Token: "t1", Lineage: s.Lineage(), Stack: "demo", Address: "old[0]"},
@@ -95,6 +95,28 @@ func checkSample(t *testing.T, s *state.Stack) {
 // and are never written again. Their key guards nothing else.
 func TestFormat1StillOpens(t *testing.T) {
 	checkSample(t, read(t, state.Folder("testdata/format1")))
+}
+
+// The export has the fields of format 1 that the folder does not.
+func TestFormat1ExportStillImports(t *testing.T) {
+	text, err := os.ReadFile("testdata/format1-export.json")
+	must(t, err)
+	key, err := os.ReadFile("testdata/format1/key")
+	must(t, err)
+	exported, err := state.ParseExport(text)
+	must(t, err)
+	folder := newFolder(t)
+	must(t, exported.Import(t.Context(), folder, state.ImportOptions{SourceKey: string(key)}))
+	s := read(t, folder)
+	if o := s.Objects()[0]; !o.Deleting || o.Tried.Text() != "login ******" || o.ID != "hunter22" {
+		t.Errorf("the object is %+v", o)
+	}
+	if output := s.Outputs()[0]; !output.Stale || output.Value.Text() != "hunter22" {
+		t.Errorf("the output is %+v", output)
+	}
+	if scrubbed := s.Secrets().Scrub("no hunter22 here"); scrubbed != "no ****** here" {
+		t.Errorf("the hidden param is not recognised: %s", scrubbed)
+	}
 }
 
 func TestRoundTripHidesSecrets(t *testing.T) {

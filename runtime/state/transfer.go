@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // document is a stack on its way between stores. It holds the records as they
@@ -129,8 +130,20 @@ func (x *Exported) checkSupersedes(ctx context.Context, store Store) error {
 		why = fmt.Sprintf("is newer than the export (serial %d against %d)", there.Serial, here.Serial)
 	case there.Serial == here.Serial && there.Sum != here.Sum:
 		why = "and the export have each changed since they were one"
+	case x.lacksObjectOf(records):
+		// A higher serial does not prove that the export grew out of this copy.
+		why = "records objects that the export does not, which would be lost track of unless they have been deleted"
 	default:
 		return nil
 	}
 	return fmt.Errorf("%s %s; nothing was changed, and --force overwrites it", describe(store, x.Name()), why)
+}
+
+func (x *Exported) lacksObjectOf(records Records) bool {
+	for key := range records {
+		if strings.HasPrefix(key, objectPrefix) && x.records[key] == nil {
+			return true
+		}
+	}
+	return false
 }
