@@ -3,7 +3,6 @@ package corpus
 import (
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,19 +24,9 @@ import (
 // the file warnings those of the original with its defaults.
 func TestBothVersionsMeanWhatHeatMeans(t *testing.T) {
 	t.Parallel()
-	paths, _ := filepath.Glob("testdata/meaning/*.txtar")
-	if len(paths) == 0 {
-		t.Fatal("no archives")
-	}
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			checkMeaning(t, archive.Files)
-		})
-	}
+	eachArchive(t, "testdata/meaning/*.txtar", func(t *testing.T, _ string, archive *txtar.Archive) {
+		checkMeaning(t, archive.Files)
+	})
 }
 
 func checkMeaning(t *testing.T, files []txtar.File) {

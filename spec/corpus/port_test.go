@@ -26,7 +26,23 @@ var update = flag.Bool("update", false, "rewrite what the archives in testdata e
 // Those under want/ are the result, and want/problems what is reported.
 func TestPort(t *testing.T) {
 	t.Parallel()
-	paths, _ := filepath.Glob("testdata/*.txtar")
+	eachArchive(t, "testdata/*.txtar", func(t *testing.T, path string, archive *txtar.Archive) {
+		want := string(txtar.Format(archive))
+		archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return strings.HasPrefix(f.Name, "want/") })
+		archive.Files = append(archive.Files, portArchive(archive.Files)...)
+		if *update {
+			if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		} else if diff := cmp.Diff(want, string(txtar.Format(archive))); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+// eachArchive runs check as a subtest for each archive that pattern matches.
+func eachArchive(t *testing.T, pattern string, check func(t *testing.T, path string, archive *txtar.Archive)) {
+	paths, _ := filepath.Glob(pattern)
 	if len(paths) == 0 {
 		t.Fatal("no archives")
 	}
@@ -36,16 +52,7 @@ func TestPort(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			want := string(txtar.Format(archive))
-			archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return strings.HasPrefix(f.Name, "want/") })
-			archive.Files = append(archive.Files, portArchive(archive.Files)...)
-			if *update {
-				if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			} else if diff := cmp.Diff(want, string(txtar.Format(archive))); diff != "" {
-				t.Error(diff)
-			}
+			check(t, path, archive)
 		})
 	}
 }
