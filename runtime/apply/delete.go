@@ -36,7 +36,8 @@ func (t *task) delete() error {
 	if t.object.InDoubt() || t.object.Resent {
 		t.doubt()
 	}
-	if t.object.ID != "" && seen.Status != driver.Gone {
+	// A delete that an earlier run began is seen through for as long as the cloud has a word for the object.
+	if t.object.ID != "" && (seen.Status != driver.Gone || t.object.Deleting && seen.Detail != "") {
 		if err := t.deleteRecorded(seen); err != nil {
 			return err
 		}

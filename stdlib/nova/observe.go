@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
@@ -15,6 +16,7 @@ import (
 const (
 	softDeleted  = "SOFT_DELETED"
 	verifyResize = "VERIFY_RESIZE"
+	maxLeaving   = 30 * time.Second
 )
 
 func (s *Server) observe(ctx context.Context, server value.Value) (driver.Observation, error) {
@@ -36,6 +38,9 @@ func (s *Server) status(server value.Value) (driver.Status, string) {
 	}
 	switch word {
 	case "DELETED":
+		if s.isLeaving(server.Get("id").Text()) {
+			return driver.Busy, "DELETING"
+		}
 		return driver.Gone, word
 	case softDeleted:
 		if _, ours := s.deleted.Load(server.Get("id").Text()); ours {
@@ -55,6 +60,17 @@ func (s *Server) status(server value.Value) (driver.Status, string) {
 		return driver.Ready, word
 	}
 	return driver.Busy, word
+}
+
+// isLeaving reports whether a server that reads DELETED is worth waiting for. Nova
+// says so a moment before it frees the server's share of its host and stops listing
+// it, and goes on saying so if the host goes down in between.
+func (s *Server) isLeaving(id string) bool {
+	if _, ours := s.deleted.Load(id); !ours {
+		return false
+	}
+	since, _ := s.leavingSince.LoadOrStore(id, time.Now())
+	return time.Since(since.(time.Time)) < maxLeaving
 }
 
 func attributes(server value.Value, networkIDs map[string]string) value.Value {

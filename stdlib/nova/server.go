@@ -51,6 +51,8 @@ type Server struct {
 	tagless atomic.Bool
 	// deleted has the id of each server that Delete was called for.
 	deleted sync.Map
+	// leavingSince has the time at which each of those first read DELETED.
+	leavingSince sync.Map
 }
 
 // NewServer returns the driver for plain OpenStack. ports is that of OS::Neutron::Port.

@@ -55,6 +55,8 @@ type Config struct {
 	// PortLinger is how long a server's ports stay in use after it reads 404, and
 	// how long a detach takes.
 	PortLinger time.Duration
+	// DeletedLinger is how long a server is still shown, as DELETED, before it reads 404.
+	DeletedLinger time.Duration
 	// AutoConfirm is how long a resize waits for confirmResize. Zero is for ever,
 	// or a day on Rackspace.
 	AutoConfirm time.Duration

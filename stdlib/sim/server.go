@@ -68,11 +68,15 @@ func withServer(handle func(*call, *server) (reply, *problem)) func(*call) (repl
 	return func(c *call) (reply, *problem) {
 		id := c.request.PathValue("id")
 		s := c.servers.get(id)
-		if s == nil || s.Status == statusDeleted {
+		if s == nil || s.Status == statusDeleted && !c.lingers(s) {
 			return reply{}, notFound("Instance %s could not be found.", id)
 		}
 		return handle(c, s)
 	}
+}
+
+func (r *region) lingers(deleted *server) bool {
+	return r.now.Before(deleted.Updated.Add(r.config.DeletedLinger))
 }
 
 // saveServer records a change that changes-since should see.
@@ -136,7 +140,7 @@ func deleteServer(c *call, s *server) (reply, *problem) {
 		return reply{}, errLocked(s)
 	}
 	switch {
-	case s.Task == Delete || s.Task == softDelete:
+	case s.Task == Delete || s.Task == softDelete || s.Status == statusDeleted:
 	case c.config.SoftDelete && !s.Launched.IsZero():
 		c.begin(s, softDelete)
 	default:

@@ -26,7 +26,7 @@ func listServers(c *call, view func(*server) object) (reply, *problem) {
 	partial := c.minor >= 69 && len(c.query) == 0
 	unlisted := func(s *server) bool { return c.config.Unlisted != nil && c.config.Unlisted(c.describe(s)) }
 	found, p := paginate(c, &c.servers, true, func(s *server) bool {
-		gone := s.Status == statusDeleted || s.Status == statusSoftDeleted
+		gone := s.Status == statusDeleted && !c.lingers(s) || s.Status == statusSoftDeleted
 		if gone && !withDeleted || slices.ContainsFunc(tests, func(test serverTest) bool { return !test(s) }) {
 			return false
 		}
