@@ -83,6 +83,14 @@ func (c *Cloud) Target(ctx context.Context) (driver.Target, error) {
 	return c.session.Target, nil
 }
 
+// Session logs in, for a service that no driver stands for.
+func (c *Cloud) Session(ctx context.Context) (*openstack.Session, error) {
+	if err := c.open(ctx); err != nil {
+		return nil, err
+	}
+	return c.session, nil
+}
+
 // Driver returns the one driver of a type.
 func (c *Cloud) Driver(ctx context.Context, typeName string) (driver.Driver, error) {
 	if err := c.open(ctx); err != nil {
