@@ -63,6 +63,8 @@ func (t *Type) Holds(inputs value.Value) []Held {
 			for i, name := range claim.Also {
 				if v := holder.Get(name); IsSet(v) {
 					also[i] = v
+				} else if v := inputs.Get(name); IsSet(v) {
+					also[i] = v
 				}
 			}
 			for _, values := range combinations(holder, claim.Paths) {

@@ -25,6 +25,9 @@ type Type struct {
 	// Makes is the kind of thing, such as "neutron.security_group", that an object
 	// is under its name. The cloud need not have that name before the deploy.
 	Makes string `json:"makes"`
+	// Standalone objects live outside the project that a stack is bound to, so
+	// they need no login and tie the stack to no cloud.
+	Standalone bool `json:"standalone"`
 
 	Properties Properties `json:"properties"`
 	// AnyProperty accepts properties that are not listed.
