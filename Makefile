@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build test test-race test-oracle test-cloud lint
+.PHONY: build test test-race test-oracle test-cloud lint bench
 
 build:
 	go build -trimpath -o bin/stackc ./cmd/stackc
@@ -27,3 +27,10 @@ test-cloud:
 lint:
 	go vet -tags cloud,oracle ./...
 	golangci-lint run ./...
+
+# Times stackc beside Heat and OpenTofu; see docs/performance.md. SUITES picks some.
+bench: build bin/peers/installed
+	go run ./cmd/bench --cloud "$(STACKC_TEST_CLOUD)" $(SUITES)
+
+bin/peers/installed: cmd/bench/install-peers
+	$< $(@D)

@@ -64,13 +64,20 @@ var simCommand = command{
 		var config sim.Config
 		cloudsFile := flags.String("clouds-file", "", "write a clouds.yaml, whose cloud is sim, to `FILE` (default: standard output)")
 		flags.StringVar((*string)(&config.Dialect), "sim", string(sim.OpenStack), "imitate `KIND`: openstack or rackspace")
-		flags.DurationVar(&config.BuildTime, "build-time", demoBuildTime, "how long a server takes to build")
+		var builds sim.Spread
+		flags.DurationVar(&builds.Least, "build-time", demoBuildTime, "how long a server takes to build")
+		flags.DurationVar(&builds.Most, "longest-build", 0, "spread the builds from --build-time up to this, by the server's name")
+		flags.Uint64Var(&builds.Seed, "seed", 0, "choose another such spread")
 		flags.DurationVar(&config.Latency, "latency", 0, "how long each request takes")
 		provide := flags.StringArray("provide", nil, "also have `KIND=NAME`, such as glance.image=debian")
 		return func(a *app, operands []string) error {
 			if operands[0] != "serve" || !slices.Contains(dialects, config.Dialect) {
 				return usagef("the usage is stackc sim serve [--sim=openstack|rackspace]")
 			}
+			if builds.Most != 0 && builds.Most < builds.Least {
+				return usagef("--longest-build is shorter than --build-time")
+			}
+			config.TaskTime = builds.BuildTimes
 			server, err := sim.Start(config)
 			if err != nil {
 				return err
