@@ -90,6 +90,8 @@ func Run(ctx context.Context, cloud driver.Cloud, stack *state.Stack, p *plan.Pl
 		select {
 		case <-options.Stop:
 			stop(ErrStopped)
+		case <-stack.Failed(): // its lock may be another run's by now
+			stop(ErrStopped)
 		case <-patience.Done():
 		}
 	}()

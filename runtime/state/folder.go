@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/user"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -177,7 +176,8 @@ type folderWriter struct {
 	folder      Folder
 	stack, base string
 	lock        *flock.Flock
-	written     bool
+	// isNew is set if the stack had no file when the lock was taken.
+	isNew, written bool
 }
 
 // holder is kept beside the lock and not in it, since Windows lets nobody read a locked file.
@@ -205,11 +205,8 @@ func (w *folderWriter) acquire() error {
 		return &LockedError{Stack: w.stack, Holder: h.Who, Since: h.Since}
 	}
 	w.lock = lock
-	who, _ := os.Hostname()
-	if u, err := user.Current(); err == nil {
-		who = u.Username + "@" + who
-	}
-	text, _ := json.Marshal(holder{Who: fmt.Sprintf("%s (process %d)", who, os.Getpid()), Since: time.Now()})
+	w.isNew = !w.exists()
+	text, _ := json.Marshal(holder{Who: ThisProcess(), Since: time.Now()})
 	_ = os.WriteFile(w.base+".holder", text, 0o600) // only a courtesy to whoever is refused
 	return nil
 }
@@ -222,7 +219,7 @@ func (w *folderWriter) Write(changes Records) (err error) {
 		return writeDatabase(path, w.stack, changes)
 	}
 	records := Records{}
-	if w.lock != nil {
+	if w.lock != nil && !w.isNew {
 		if _, records, err = readDatabase(path); err != nil {
 			return err
 		}
@@ -243,14 +240,22 @@ func (w *folderWriter) Replace(records Records) error {
 	return err
 }
 
-func (w *folderWriter) lockNew() error {
+// lockNow takes a lock that was left to the first write.
+func (w *folderWriter) lockNow() error {
+	if w.lock != nil {
+		return nil
+	}
 	if err := w.folder.Create(); err != nil {
 		return err
 	}
-	if err := w.acquire(); err != nil {
+	return w.acquire()
+}
+
+func (w *folderWriter) lockNew() error {
+	if err := w.lockNow(); err != nil {
 		return err
 	}
-	if w.exists() {
+	if !w.isNew {
 		return fmt.Errorf("another run created stack %q while this one was planning; run it again", w.stack)
 	}
 	return nil

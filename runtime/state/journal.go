@@ -17,6 +17,8 @@ type journal struct {
 	writing    bool
 	// err is the first failure, after which nothing more is written.
 	err error
+	// failed is closed once err is set.
+	failed chan struct{}
 }
 
 type batch struct {
@@ -38,8 +40,8 @@ func (s *Stack) Save(edit func(*Edit)) error {
 func (s *Stack) Stage(edit func(*Edit)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.writer == nil && s.err == nil {
-		s.err = errNotOpen
+	if s.writer == nil {
+		s.fail(errNotOpen)
 	}
 	if s.err != nil {
 		return
@@ -68,6 +70,23 @@ func (s *Stack) Err() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.err
+}
+
+// Failed is closed once Err is set, which a lost lock does without any write.
+func (s *Stack) Failed() <-chan struct{} { return s.failed }
+
+// fail is called with the mutex held.
+func (s *Stack) fail(err error) {
+	if s.err == nil {
+		s.err = err
+		close(s.failed)
+	}
+}
+
+func (s *Stack) loseLock(why error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fail(fmt.Errorf("cannot save the state in %s: %w", s.keeper.store, why))
 }
 
 // Close ends the writing and releases the lock. It does nothing after Read.
@@ -118,7 +137,7 @@ func (s *Stack) drain(writer Writer) {
 		s.next = nil
 		if s.err == nil {
 			if err := s.commit(writer, b.changes); err != nil {
-				s.err = fmt.Errorf("cannot save the state in %s: %w", s.keeper.store, err)
+				s.fail(fmt.Errorf("cannot save the state in %s: %w", s.keeper.store, err))
 			}
 		}
 		b.err = s.err

@@ -12,6 +12,7 @@ import (
 	"io"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"filippo.io/age"
 )
@@ -22,6 +23,10 @@ const KeyVariable = "STACKC_STATE_KEY"
 
 // passphraseWork is scrypt's cost, which every command pays once: about 0.1 s.
 const passphraseWork = 15
+
+// minSharedPassphrase is the shortest passphrase that may seal a shared store.
+// Every seal and digest rests on it, and a dump lets its reader try guesses at it.
+const minSharedPassphrase = 20
 
 // dataKey seals and fingerprints the secrets of one stack. It is itself stored
 // sealed with age, but only once it has been used, so a stack without secrets
@@ -69,27 +74,51 @@ func (k *dataKey) open(sealed []byte) ([]byte, error) {
 // keeper holds what the data key is sealed under: the user's key, or else the store's.
 type keeper struct {
 	store Store
-	given string
+	// given is the value of variable.
+	given, variable string
 }
 
 func newKeeper(store Store, key string) keeper {
-	return keeper{store: store, given: strings.TrimSpace(key)}
+	return keeper{store: store, given: strings.TrimSpace(key), variable: KeyVariable}
 }
 
 const identityPrefix = "AGE-SECRET-KEY-"
 
 func (k keeper) source() string {
 	if k.given != "" {
-		return KeyVariable
+		return k.variable
 	}
 	return "the key file in " + k.store.String()
 }
+
+// shared reports whether the store leaves the key to its users.
+func (k keeper) shared() bool {
+	_, err := k.store.Key(nil)
+	return errors.Is(err, ErrKeyless)
+}
+
+// checkCanSeal refuses to seal in a shared store under no key, or a weak one.
+func (k keeper) checkCanSeal() error {
+	const remedy = "make a key with `stackc state keygen`, keep it where your team keeps secrets, and set "
+	switch {
+	case utf8.RuneCountInString(k.given) >= minSharedPassphrase || !k.shared():
+		return nil
+	case k.given == "":
+		return fmt.Errorf("the stack has secrets to seal, and %w; %s%s to it", ErrKeyless, remedy, k.variable)
+	}
+	return fmt.Errorf("the passphrase in %s has fewer than %d characters, and whoever can read the database could guess at it; %s%[1]s to it",
+		k.variable, minSharedPassphrase, remedy)
+}
+
+// CheckCanSeal says why the stack could not store a secret, so that a run can
+// be refused before it has changed anything.
+func (s *Stack) CheckCanSeal() error { return s.keeper.checkCanSeal() }
 
 var errNoKey = errors.New("there is no key")
 
 func (k keeper) load(generate func() (string, error)) (_ age.Identity, _ age.Recipient, err error) {
 	text := k.given
-	if text == "" {
+	if text == "" && !k.shared() {
 		if text, err = k.store.Key(generate); err != nil {
 			return nil, nil, fmt.Errorf("cannot use %s: %w", k.source(), err)
 		}
@@ -111,7 +140,8 @@ func (k keeper) load(generate func() (string, error)) (_ age.Identity, _ age.Rec
 	return nil, nil, fmt.Errorf("%s does not hold a whole age key; copy it again", k.source())
 }
 
-func generateKey() (string, error) {
+// GenerateKey returns a new age identity.
+func GenerateKey() (string, error) {
 	identity, err := age.GenerateX25519Identity()
 	if err != nil {
 		return "", err
@@ -120,10 +150,10 @@ func generateKey() (string, error) {
 }
 
 func (k keeper) wrap(key *dataKey) ([]byte, error) {
-	_, recipient, err := k.load(generateKey)
-	if errors.Is(err, errNoKey) {
-		return nil, fmt.Errorf("the stack has secrets and %w to seal them with; set %s", err, KeyVariable)
+	if err := k.checkCanSeal(); err != nil {
+		return nil, err
 	}
+	_, recipient, err := k.load(GenerateKey)
 	if err != nil {
 		return nil, err
 	}
@@ -140,8 +170,10 @@ func (k keeper) wrap(key *dataKey) ([]byte, error) {
 func (k keeper) unwrap(header storedHeader) (*dataKey, error) {
 	identity, _, err := k.load(nil)
 	if errors.Is(err, errNoKey) {
-		return nil, fmt.Errorf("stack %q has sealed secrets and %w; set %s as it was for the last deploy, or restore %s",
-			header.Stack, err, KeyVariable, k.source())
+		err = fmt.Errorf("stack %q has sealed secrets and %w; set %s as it was for the last deploy", header.Stack, err, KeyVariable)
+		if !k.shared() {
+			err = fmt.Errorf("%w, or restore %s", err, k.source())
+		}
 	}
 	if err != nil {
 		return nil, err

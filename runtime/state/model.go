@@ -2,7 +2,8 @@
 // built twice however a run ends.
 //
 // A Stack is the model. It is kept as checksummed records (format.go) in a
-// Store, which sees only bytes; Folder is the Store on a local disk.
+// Store, which sees only bytes; Folder is the Store on a local disk, and package
+// postgres has the one that a team shares.
 package state
 
 import (
@@ -48,6 +49,8 @@ type Object struct {
 	Tried value.Value
 	// Attributes are those last seen, less the ones fetched on demand.
 	Attributes value.Value
+	// Inherited is the driver.Object.Inherited of one that was taken over.
+	Inherited value.Value
 	// Claims are fingerprints of what only this object may hold.
 	Claims []string
 	// Needs lists what must outlive it: the tokens of objects and the ids of joins.
@@ -90,7 +93,7 @@ func (o Object) MarkedID() value.Value {
 
 // Ref returns the object as a driver takes it to read or delete it.
 func (o Object) Ref() driver.Object {
-	return driver.Object{Type: o.Type, Marker: o.Marker, ID: o.ID, Name: o.Name}
+	return driver.Object{Type: o.Type, Marker: o.Marker, ID: o.ID, Name: o.Name, Inherited: o.Inherited}
 }
 
 // Inputs are an object's properties, in a form that can be compared and shown

@@ -18,13 +18,17 @@ const NewKeyVariable = "STACKC_NEW_STATE_KEY"
 // short, one of the two opens them all, and running it again finishes the change.
 func Rekey(ctx context.Context, store Store, oldKey, newKey string) (_ []string, err error) {
 	next := newKeeper(store, newKey)
+	next.variable = NewKeyVariable
+	if err := next.checkCanSeal(); err != nil {
+		return nil, err
+	}
 	generated := next.given == ""
 	if generated {
-		if next.given, err = generateKey(); err != nil {
+		if next.given, err = GenerateKey(); err != nil {
 			return nil, err
 		}
 	} else if _, _, err := next.load(nil); err != nil {
-		return nil, fmt.Errorf("%s does not hold a whole age key; copy it again", NewKeyVariable)
+		return nil, err
 	}
 	names, err := store.Stacks(ctx)
 	if err != nil {
@@ -64,7 +68,7 @@ func Rekey(ctx context.Context, store Store, oldKey, newKey string) (_ []string,
 			return nil, err
 		}
 	}
-	if !generated {
+	if !generated && !next.shared() {
 		err = store.SetKey("")
 	}
 	return sealed, err

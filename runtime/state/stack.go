@@ -31,6 +31,7 @@ type Stack struct {
 	params   map[string]Param
 	outputs  []Output
 	traces   []secret.Trace
+	origin   Origin
 	journal
 }
 
@@ -46,7 +47,7 @@ func Read(ctx context.Context, store Store, name, key string) (*Stack, error) {
 		header:  storedHeader{Format: formatVersion, Stack: name, Lineage: uuid.NewString()},
 		objects: map[string]Object{}, joins: map[string][]string{}, remnants: map[string]Remnant{},
 		params:  map[string]Param{},
-		journal: journal{sums: map[string]uint64{}},
+		journal: journal{sums: map[string]uint64{}, failed: make(chan struct{})},
 	}
 	if s.keeper.given != "" {
 		// A mistyped key must not wait to be noticed until the first secret is made.
@@ -79,6 +80,9 @@ func Open(ctx context.Context, store Store, name, key string) (*Stack, error) {
 		return nil, errors.Join(err, writer.Close())
 	}
 	s.writer = writer
+	if lock, ok := writer.(Revocable); ok {
+		lock.OnLoss(s.loseLock)
+	}
 	return s, nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
+	"os/user"
 	"strings"
 	"time"
 	"unicode"
@@ -23,7 +25,7 @@ type Store interface {
 	// refusal may come from the first Write instead.
 	Lock(ctx context.Context, stack string) (Writer, error)
 	// Key returns the store's own sealing key, or "" if it has none. With
-	// generate, a store that can keep a key first makes one if need be.
+	// generate, it first makes one if need be. A shared store returns ErrKeyless.
 	Key(generate func() (string, error)) (string, error)
 	// SetKey replaces the store's own key, or with "" removes it.
 	SetKey(key string) error
@@ -43,6 +45,16 @@ type Writer interface {
 	Close() error
 }
 
+// Revocable is a Writer whose lock can end before Close, as with a connection.
+type Revocable interface {
+	// OnLoss has lost called, once and on a goroutine of its own, if that happens.
+	OnLoss(lost func(why error))
+}
+
+// ErrKeyless is the answer of a store that several people read, to whom a key
+// that lay beside the secrets would be no obstacle.
+var ErrKeyless = errors.New("a database keeps no key of its own")
+
 // ErrDamaged is the cause when what is stored is not what was written.
 var ErrDamaged = errors.New("is damaged")
 
@@ -58,12 +70,25 @@ type LockedError struct {
 	Since  time.Time
 }
 
-func (e *LockedError) Error() string {
-	by := "another run"
-	if e.Holder != "" {
-		by = e.Holder + " since " + e.Since.Local().Format("2006-01-02 15:04:05 MST")
+// By says who has the lock, and since when.
+func (e *LockedError) By() string {
+	if e.Holder == "" {
+		return "another run"
 	}
-	return fmt.Sprintf("stack %q is locked by %s; wait for that process or end it, and the lock goes with it", e.Stack, by)
+	return e.Holder + " since " + e.Since.Local().Format("2006-01-02 15:04:05 MST")
+}
+
+func (e *LockedError) Error() string {
+	return fmt.Sprintf("stack %q is locked by %s; wait for that process, as --lock-timeout does, or end it, and the lock goes with it", e.Stack, e.By())
+}
+
+// ThisProcess returns the Holder of the locks that this process takes.
+func ThisProcess() string {
+	who, _ := os.Hostname()
+	if u, err := user.Current(); err == nil {
+		who = u.Username + "@" + who
+	}
+	return fmt.Sprintf("%s (process %d)", who, os.Getpid())
 }
 
 // maxName is what leaves room in a marker for its other fields.

@@ -75,6 +75,9 @@ func ParseExport(text []byte) (*Exported, error) {
 // Name returns the stack's name.
 func (x *Exported) Name() string { return x.header.Stack }
 
+// Cloud returns the cloud that the stack is bound to.
+func (x *Exported) Cloud() string { return x.header.Cloud }
+
 // ImportOptions are the choices that a user makes for Import.
 type ImportOptions struct {
 	// Key is the value of KeyVariable, and may be empty.
@@ -99,6 +102,9 @@ func (x *Exported) Import(ctx context.Context, store Store, options ImportOption
 	}
 	if header := x.header; header.Key != nil {
 		own := newKeeper(store, options.Key)
+		if err := own.checkCanSeal(); err != nil {
+			return err
+		}
 		key := openAny(header, newKeeper(store, options.SourceKey), own)
 		if key == nil {
 			return fmt.Errorf("stack %q has secrets, and no key here opens them; pass --key-file with the key that it was "+

@@ -15,6 +15,7 @@ import (
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/stdlib/sim"
 )
 
 var stateCommand = command{
@@ -207,7 +208,7 @@ func (t *target) rekey(newKey string) error {
 	}
 	t.err.Printf("Sealed the secrets of %s in %s again. %s\n", show.Count(len(sealed), "stack"), t.store, next)
 	if old != "" {
-		t.err.Printf("The old key file is now %s. Earlier exports need it, as --key-file; delete it once you keep none.\n", t.store.RetiredKeyPath(old))
+		t.err.Printf("The old key file is now %s. Earlier exports need it, as --key-file; delete it once you keep none.\n", t.storeFor(sim.Dialect(t.flags.sim)).RetiredKeyPath(old))
 	}
 	return nil
 }

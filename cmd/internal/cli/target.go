@@ -52,7 +52,7 @@ type target struct {
 	template string
 	// home is the folder of real stacks, and store that of this one.
 	home  string
-	store state.Folder
+	store state.Store
 }
 
 // locate finds the stack of the template or folder at path.
@@ -187,7 +187,7 @@ func (t *target) connect(changes bool) (connection, error) {
 		options.Debug = t.Stderr
 	}
 	if t.flags.sim != "" {
-		return startSimulator(sim.Dialect(t.flags.sim), t.store, changes, options)
+		return startSimulator(sim.Dialect(t.flags.sim), t.storeFor(sim.Dialect(t.flags.sim)), changes, options)
 	}
 	options.Name, options.Getenv = t.flags.cloud, t.getenv
 	return realCloud{cloud.New(options)}, nil
