@@ -4,7 +4,6 @@ package main
 
 import (
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -69,7 +68,7 @@ func (f *floor) create() {
 			func() { flavor = f.idOf(openstack.Compute, "flavors", "4 GB General Purpose v1") },
 			func() { private = f.idOf(openstack.Network, "networks", "private") })
 		boot(0, "discovery", private)()
-		address = f.awaitActive(1)[0].Get("addresses").JSON()
+		address = string(f.awaitActive(1)[0].Get("addresses").JSON())
 	})
 	wave := []func(){boot(1, "overlord", private), boot(2, "master", private, f.network)}
 	for i := range f.minions {
@@ -93,7 +92,7 @@ func (f *floor) awaitActive(count int) (servers []value.Value) {
 	poll(func() bool {
 		servers = slices.DeleteFunc(f.list(), func(server value.Value) bool {
 			if server.Get("status").Text() == "ERROR" {
-				check(errors.New("a server of the floor script failed: " + server.Get("fault").JSON()))
+				check(fmt.Errorf("a server of the floor script failed: %s", server.Get("fault").JSON()))
 			}
 			return server.Get("status").Text() != "ACTIVE"
 		})
