@@ -60,6 +60,8 @@ type Options struct {
 	Params map[string]environment.Given
 	// StackName is unknown if it is empty.
 	StackName string
+	// Identities has names and ids that the stack and its modules keep from Heat.
+	Identities map[graph.Address]graph.Stack
 	// Ported lets KDSL that was ported keep a setting that is known too late, as a
 	// Heat template may, so that the two can be compared.
 	Ported bool

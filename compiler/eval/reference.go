@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -257,6 +258,8 @@ func (e *evaluator) stackAttribute(s *scope, name string) value.Value {
 		return e.derivedID(s.address(), label)
 	case name == "project_id":
 		return knownIfSet(e.identity.ProjectID, "stack.project_id")
+	case e.Identities[s.address()].Name != "":
+		return value.String(e.Identities[s.address()].Name)
 	case e.identity.Name == "":
 		e.trace.open = true
 		return value.Unknown(value.StringKind, label)
@@ -271,7 +274,7 @@ func (e *evaluator) derivedID(of graph.Address, label string) value.Value {
 	e.promise(label)
 	id := e.identity.ID
 	if id != "" && !of.IsRoot() {
-		id = uuid.NewSHA1(uuid.Nil, []byte(id+of.String())).String()
+		id = cmp.Or(e.Identities[of].ID, uuid.NewSHA1(uuid.Nil, []byte(id+of.String())).String())
 	}
 	return knownIfSet(id, label)
 }

@@ -68,6 +68,8 @@ type Object struct {
 	// that is also a Generator finds here what it generated, which is durable
 	// before the first create leaves.
 	Recorded value.Value
+	// Inherited is what a Heir noted when the object was taken over. It holds no secret.
+	Inherited value.Value
 }
 
 // Status is how far along an object is.

@@ -24,7 +24,7 @@ func (p *planner) decideAll() {
 	p.renewals = map[*graph.Node]renewal{}
 	p.outlooks = map[*graph.Node]*outlook{}
 	reported := len(p.problems)
-	for p.decideEach(); p.follow() || p.renewMailboxes(); p.decideEach() {
+	for p.decideEach(p.decide); p.follow() || p.renewMailboxes(); p.decideEach(p.decide) {
 		p.Operations, p.problems = nil, p.problems[:reported]
 		clear(p.ofToken)
 		clear(p.replacedBy)
@@ -32,7 +32,7 @@ func (p *planner) decideAll() {
 	}
 }
 
-func (p *planner) decideEach() {
+func (p *planner) decideEach(decide func(*Operation)) {
 	nodes := p.Graph.Nodes
 	p.ofNode = make([]*Operation, len(nodes))
 	pass := p.Graph.Begin(p.Stack, p.foreseen)
@@ -52,7 +52,7 @@ func (p *planner) decideEach() {
 		if n.Kind == graph.Resource || n.Kind == graph.Lookup {
 			op.Type, op.Inputs = n.Type.Name, p.inputs(pass, n)
 			if managed(n) {
-				p.decide(op)
+				decide(op)
 			} else {
 				p.decideRead(op, changes[i])
 			}

@@ -19,12 +19,12 @@ import (
 // Deploy plans to make a stack match a graph, which was expanded with
 // stack.Prior. It returns every problem that it finds, and no plan if any is an error.
 func Deploy(ctx context.Context, cloud driver.Cloud, stack *state.Stack, g *graph.Graph, options Options) (*Plan, diag.List) {
-	return makePlan(ctx, cloud, stack, g, options)
+	return runPlanner(ctx, cloud, stack, g, options, (*planner).plan)
 }
 
 // Destroy plans to remove all of a stack, from its state alone.
 func Destroy(ctx context.Context, cloud driver.Cloud, stack *state.Stack) (*Plan, diag.List) {
-	return makePlan(ctx, cloud, stack, nil, Options{})
+	return runPlanner(ctx, cloud, stack, nil, Options{}, (*planner).plan)
 }
 
 type planner struct {
@@ -60,7 +60,7 @@ type planner struct {
 	exists   map[requirementKey]func() error
 }
 
-func makePlan(ctx context.Context, cloud driver.Cloud, stack *state.Stack, g *graph.Graph, options Options) (*Plan, diag.List) {
+func runPlanner(ctx context.Context, cloud driver.Cloud, stack *state.Stack, g *graph.Graph, options Options, work func(*planner)) (*Plan, diag.List) {
 	ctx, cancel := context.WithCancel(ctx)
 	p := &planner{
 		Plan: &Plan{
@@ -71,7 +71,7 @@ func makePlan(ctx context.Context, cloud driver.Cloud, stack *state.Stack, g *gr
 		inUse: map[string]bool{}, ofToken: map[string]*Operation{}, replacedBy: map[string]*Operation{},
 		exists: map[requirementKey]func() error{},
 	}
-	p.plan()
+	work(p)
 	cancel()
 	p.background.Wait()
 	if p.problems.HasErrors() {

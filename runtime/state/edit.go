@@ -157,7 +157,8 @@ func (e *Edit) SetOutputs(outputs []Output) {
 // objects left, so that it needs its key no more.
 func (e *Edit) Reset() {
 	e.s.params, e.s.removed, e.s.outputs, e.s.traces = map[string]Param{}, nil, nil, nil
-	for _, key := range []string{paramsKey, removedKey, outputsKey, tracesKey} {
+	e.s.origin = Origin{}
+	for _, key := range []string{paramsKey, removedKey, outputsKey, tracesKey, originKey} {
 		e.s.drop(key)
 	}
 	for _, r := range e.s.remnants {

@@ -27,6 +27,7 @@ const (
 	removedKey    = "removed"
 	outputsKey    = "outputs"
 	tracesKey     = "traces"
+	originKey     = "origin"
 	objectPrefix  = "object/"
 	joinPrefix    = "join/"
 	remnantPrefix = "remnant/"
@@ -91,6 +92,7 @@ type storedObject struct {
 	Changing     []string          `json:"changing,omitempty"`
 	Tried        value.Value       `json:"tried,omitzero"`
 	Attributes   storedValue       `json:"attributes"`
+	Inherited    value.Value       `json:"inherited,omitzero"`
 	Claims       []string          `json:"claims,omitempty"`
 	Needs        []string          `json:"needs,omitempty"`
 	Protect      bool              `json:"protect,omitempty"`
@@ -206,7 +208,7 @@ func (k *dataKey) storeObject(o Object) storedObject {
 		Address: o.Address, Marker: o.Marker.String(), Type: o.Type, FoundBy: string(o.FoundBy),
 		Phase: string(o.Phase), Name: o.Name, ID: k.store(o.MarkedID()),
 		Inputs: o.Inputs.Masked, Fingerprints: o.Inputs.Fingerprints, Changing: o.Changing, Tried: o.Tried,
-		Attributes: k.store(o.Attributes), Claims: o.Claims, Needs: o.Needs,
+		Attributes: k.store(o.Attributes), Inherited: o.Inherited, Claims: o.Claims, Needs: o.Needs,
 		Protect: o.Protect, Retain: o.Retain, TimeoutMS: o.Timeout.Milliseconds(),
 		Failed: o.Failed, Incomplete: o.Incomplete, Deleting: o.Deleting, SentAt: o.SentAt.UTC(), Resent: o.Resent,
 		Key: o.Key, Before: o.Before,
@@ -222,7 +224,7 @@ func (k *dataKey) loadObject(body []byte) (Object, error) {
 		Address: o.Address, Marker: driver.ParseMarker(o.Marker), Type: o.Type, FoundBy: schema.FoundBy(o.FoundBy),
 		Phase: Phase(o.Phase), Name: o.Name, ID: id.Text(),
 		Inputs: Inputs{Masked: o.Inputs, Fingerprints: o.Fingerprints}, Changing: o.Changing, Tried: o.Tried,
-		Attributes: attributes, Claims: o.Claims, Needs: o.Needs,
+		Attributes: attributes, Inherited: o.Inherited, Claims: o.Claims, Needs: o.Needs,
 		Protect: o.Protect, Retain: o.Retain, Timeout: time.Duration(o.TimeoutMS) * time.Millisecond,
 		Failed: o.Failed, Incomplete: o.Incomplete, Deleting: o.Deleting, SentAt: o.SentAt, Resent: o.Resent,
 		Key: o.Key, Before: o.Before,
@@ -298,6 +300,8 @@ func (s *Stack) decodeRecord(key string, body []byte) (err error) {
 		s.remnants[id] = Remnant{Token: id, Type: r.Type, Retained: r.Retained, Doubt: r.Doubt}
 	case key == removedKey:
 		err = json.Unmarshal(body, &s.removed)
+	case key == originKey:
+		err = json.Unmarshal(body, &s.origin)
 	case key == tracesKey:
 		err = json.Unmarshal(body, &s.traces)
 	case key == paramsKey:

@@ -110,6 +110,7 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 	defer closeInto(&err, s.stack)
 
 	options := compiler.Options{Mode: compiler.Deploy, StackName: t.name, Params: f.paramsFor(a, program, in, s.stack)}
+	options.Identities = s.stack.Origin().Identities()
 	f.options.Expand = func(prior func(graph.Address) graph.Membership) (*graph.Graph, diag.List) {
 		options.Prior = prior
 		return program.Expand(options)
