@@ -26,6 +26,8 @@ type Environment struct {
 	Parameters, Defaults map[string]Given
 	// Stack names a target. State is a URL, or a path that is usable as it is.
 	Stack struct{ Name, Cloud, State string }
+	// StateAt is where Stack.State is written.
+	StateAt source.Range
 
 	registry []mapping
 }
@@ -109,7 +111,7 @@ func (l *loader) addStack(section *yamldoc.Node, dir string) {
 	set("name", &l.Stack.Name)
 	set("cloud", &l.Stack.Cloud)
 	if set("state", &l.Stack.State) {
-		l.Stack.State = Locate(dir, l.Stack.State)
+		l.Stack.State, l.StateAt = Locate(dir, l.Stack.State), section.Get("state").At
 	}
 }
 

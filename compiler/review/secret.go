@@ -28,6 +28,10 @@ var (
 			`^(my|the|a|some|very|super|top|test|admin|root|default|none|null|false|user|name|db|pass(word|wd|phrase)?|pwd?|secret|token|key|[ :_-])+(1|123)?$|` +
 			`^(<.*>|\[.*\]|\{.*\}|\$\{.*\}|\$[a-z_]+|%.*%|__.*__|@.*@)$|^(ssh-|ecdsa-|-----BEGIN (CERTIFICATE|PUBLIC))|^https?://[^@?]*$`)
 	})
+	// urlPassword matches the password in a URL, before the host or among the settings.
+	urlPassword = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`[?&](ssl)?password=[^&]|://[^:/@]*:([^?]+|[^=]+)@`)
+	})
 	// publicName matches the names that are often hidden, yet hold no secret.
 	publicName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(name|user|login|email|host|port|url|domain|region|version|path|file|type|[_-]id)$`)
@@ -58,6 +62,11 @@ func secretValues(settings *environment.Environment, isHidden func(name string) 
 		for name, given := range section {
 			found = append(found, reportSecret(name, valueTexts(given.Value), given.Range, func() bool { return isHidden(name) })...)
 		}
+	}
+	// Unlike a param's value, this one is used as it stands, so it is no stand-in.
+	if settings.Stack.State != "" && urlPassword().MatchString(settings.Stack.State) {
+		found.Warnf(diag.CommittedSecret, settings.StateAt, "the database's password is written here for anyone to read").
+			WithHint("take it out of the URL, and give it in PGPASSWORD or ~/.pgpass").Private = true
 	}
 	return found
 }

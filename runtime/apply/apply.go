@@ -56,9 +56,9 @@ type run struct {
 	plan  *plan.Plan
 	cloud driver.Cloud
 	stack *state.Stack
-	// ctx bounds requests that change something, and patience all else.
-	ctx, patience context.Context
-	stop          context.CancelCauseFunc
+	// ctx bounds the run, mandate its requests that change something, and patience all else.
+	ctx, mandate, patience context.Context
+	stop                   context.CancelCauseFunc
 	// news carries what tasks have to say to the one goroutine that schedules them.
 	news chan news
 
@@ -77,8 +77,10 @@ type run struct {
 func Run(ctx context.Context, cloud driver.Cloud, stack *state.Stack, p *plan.Plan, options Options) error {
 	patience, stop := context.WithCancelCause(ctx)
 	defer stop(ErrStopped)
+	mandate, revoke := context.WithCancel(ctx)
+	defer revoke()
 	r := &run{
-		plan: p, cloud: cloud, stack: stack, ctx: ctx, patience: patience, stop: stop, news: make(chan news),
+		plan: p, cloud: cloud, stack: stack, ctx: ctx, mandate: mandate, patience: patience, stop: stop, news: make(chan news),
 		watchers: map[string]*watch.Watcher{}, keys: map[naturalKey]chan struct{}{}, doubted: map[string]bool{},
 	}
 	select {
@@ -90,9 +92,16 @@ func Run(ctx context.Context, cloud driver.Cloud, stack *state.Stack, p *plan.Pl
 		select {
 		case <-options.Stop:
 			stop(ErrStopped)
-		case <-stack.Failed(): // its lock may be another run's by now
-			stop(ErrStopped)
 		case <-patience.Done():
+		}
+	}()
+	go func() {
+		// Without the lock, not even a create that has begun may send its next request.
+		select {
+		case <-stack.Lost():
+			stop(ErrStopped)
+			revoke()
+		case <-mandate.Done():
 		}
 	}()
 	if p.Graph != nil {

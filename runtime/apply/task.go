@@ -27,7 +27,7 @@ type task struct {
 	inputs  value.Value
 	driver  driver.Driver
 	watcher *watch.Watcher
-	// requests and waits are the run's ctx and patience, with the operation's time-out.
+	// requests and waits are the run's mandate and patience, with the operation's time-out.
 	requests, waits context.Context
 	// detail is what was last said of its progress.
 	detail string
@@ -138,7 +138,7 @@ func (t *task) connect() (disconnect func(), err error) {
 		return nil, err
 	}
 	t.watcher = t.run.watcher(t.op.Type, t.driver)
-	requests, endRequests := context.WithTimeoutCause(t.ctx, t.op.Timeout(), errTimeout)
+	requests, endRequests := context.WithTimeoutCause(t.mandate, t.op.Timeout(), errTimeout)
 	waits, endWaits := context.WithTimeoutCause(t.patience, t.op.Timeout(), errTimeout)
 	t.requests, t.waits = driver.WithPatience(requests, waits), waits
 	return func() { endRequests(); endWaits() }, nil

@@ -17,8 +17,8 @@ type journal struct {
 	writing    bool
 	// err is the first failure, after which nothing more is written.
 	err error
-	// failed is closed once err is set.
-	failed chan struct{}
+	// lost is closed if the lock ends before Close.
+	lost chan struct{}
 }
 
 type batch struct {
@@ -40,8 +40,8 @@ func (s *Stack) Save(edit func(*Edit)) error {
 func (s *Stack) Stage(edit func(*Edit)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.writer == nil {
-		s.fail(errNotOpen)
+	if s.writer == nil && s.err == nil {
+		s.err = errNotOpen
 	}
 	if s.err != nil {
 		return
@@ -72,21 +72,25 @@ func (s *Stack) Err() error {
 	return s.err
 }
 
-// Failed is closed once Err is set, which a lost lock does without any write.
-func (s *Stack) Failed() <-chan struct{} { return s.failed }
+// Lost is closed if the lock ends before Close, so that it may be another run's.
+// Err then says why.
+func (s *Stack) Lost() <-chan struct{} { return s.lost }
 
-// fail is called with the mutex held.
-func (s *Stack) fail(err error) {
-	if s.err == nil {
-		s.err = err
-		close(s.failed)
+// attach opens the stack for writing.
+func (s *Stack) attach(writer Writer) {
+	s.writer, s.lost = writer, make(chan struct{})
+	if lock, ok := writer.(Revocable); ok {
+		lock.OnLoss(func(why error) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.err = s.cannotSave(why)
+			close(s.lost)
+		})
 	}
 }
 
-func (s *Stack) loseLock(why error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.fail(fmt.Errorf("cannot save the state in %s: %w", s.keeper.store, why))
+func (s *Stack) cannotSave(why error) error {
+	return fmt.Errorf("cannot save the state in %s: %w", s.keeper.store, why)
 }
 
 // Close ends the writing and releases the lock. It does nothing after Read.
@@ -137,7 +141,7 @@ func (s *Stack) drain(writer Writer) {
 		s.next = nil
 		if s.err == nil {
 			if err := s.commit(writer, b.changes); err != nil {
-				s.fail(fmt.Errorf("cannot save the state in %s: %w", s.keeper.store, err))
+				s.err = s.cannotSave(err)
 			}
 		}
 		b.err = s.err

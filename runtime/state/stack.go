@@ -47,7 +47,7 @@ func Read(ctx context.Context, store Store, name, key string) (*Stack, error) {
 		header:  storedHeader{Format: formatVersion, Stack: name, Lineage: uuid.NewString()},
 		objects: map[string]Object{}, joins: map[string][]string{}, remnants: map[string]Remnant{},
 		params:  map[string]Param{},
-		journal: journal{sums: map[string]uint64{}, failed: make(chan struct{})},
+		journal: journal{sums: map[string]uint64{}},
 	}
 	if s.keeper.given != "" {
 		// A mistyped key must not wait to be noticed until the first secret is made.
@@ -79,10 +79,7 @@ func Open(ctx context.Context, store Store, name, key string) (*Stack, error) {
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	s.writer = writer
-	if lock, ok := writer.(Revocable); ok {
-		lock.OnLoss(s.loseLock)
-	}
+	s.attach(writer)
 	return s, nil
 }
 

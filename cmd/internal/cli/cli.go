@@ -18,6 +18,7 @@ import (
 
 	"github.com/stackc/stackc/cmd/internal/show"
 	"github.com/stackc/stackc/compiler/diag"
+	"github.com/stackc/stackc/runtime/state/postgres"
 	"github.com/stackc/stackc/stdlib/sim"
 )
 
@@ -66,6 +67,8 @@ type action func(app *app, operands []string) error
 type app struct {
 	Process
 	out, err show.Console
+	// databases are closed when the run ends.
+	databases []*postgres.Store
 }
 
 func (a *app) getenv(name string) string {
@@ -76,7 +79,7 @@ func (a *app) getenv(name string) string {
 func commands() []command {
 	return []command{
 		validateCommand, fmtCommand, explainCommand, renderCommand, portCommand,
-		planCommand, deployCommand, statusCommand, outputCommand, destroyCommand, stateCommand,
+		planCommand, deployCommand, statusCommand, outputCommand, destroyCommand, listCommand, stateCommand,
 		simCommand, versionCommand,
 	}
 }
@@ -90,17 +93,21 @@ func Run(p Process) int {
 	results := &checkedWriter{Writer: p.Stdout}
 	a.out.Writer = results
 	topic, err := a.dispatch(p.Args)
+	for _, database := range a.databases {
+		database.Close()
+	}
 	if err == nil && results.err != nil {
 		err = fmt.Errorf("cannot write the result: %w", results.err)
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}
-	a.err.Error(err)
 	if _, ok := errors.AsType[usageError](err); ok {
+		a.err.Error(withoutDatabaseURLs(err, p.Args))
 		a.err.Printf("Run '%s --help' for its usage.\n", strings.TrimSpace("stackc "+topic))
 		return int(wrongUsage)
 	}
+	a.err.Error(err)
 	return int(failed)
 }
 

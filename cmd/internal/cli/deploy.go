@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -101,6 +102,11 @@ func (f *runFlags) define(flags *pflag.FlagSet) {
 
 // carryOut shows a plan, gets consent if it needs it, and applies it.
 func (a *app) carryOut(s session, f runFlags) error {
+	if s.plan.StoresSecrets() {
+		if err := s.stack.CheckCanSeal(); err != nil {
+			return fmt.Errorf("nothing was changed: %w", err)
+		}
+	}
 	// A list of creates would only repeat the progress that follows.
 	if slices.ContainsFunc(s.plan.Changes(), func(op *plan.Operation) bool { return op.Action != plan.Create }) {
 		a.err.Plan(s.plan)

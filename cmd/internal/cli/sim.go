@@ -49,9 +49,11 @@ func startSimulator(dialect sim.Dialect, store state.Folder, changes bool, optio
 // Target names the simulator by its kind, since its port differs in each run.
 func (s *simulator) Target(ctx context.Context) (driver.Target, error) {
 	target, err := s.Cloud.Target(ctx)
-	target.Cloud = "the " + string(s.dialect) + " simulator"
+	target.Cloud = simulatorName(s.dialect)
 	return target, err
 }
+
+func simulatorName(dialect sim.Dialect) string { return "the " + string(dialect) + " simulator" }
 
 func (s *simulator) Close() error { return s.server.Close() }
 

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -20,8 +22,8 @@ import (
 
 var stateCommand = command{
 	name:        "state",
-	summary:     "Move a stack's state, forget resources, or change the key.",
-	subcommands: []command{exportCommand, importCommand, forgetCommand, rekeyCommand},
+	summary:     "Move a stack's state, forget resources, or make or change the key.",
+	subcommands: []command{exportCommand, importCommand, forgetCommand, keygenCommand, rekeyCommand},
 }
 
 var exportCommand = command{
@@ -96,6 +98,9 @@ func (t *target) importStack(options state.ImportOptions) error {
 	if t.name != "" && t.name != exported.Name() {
 		return fmt.Errorf("the export is of stack %q, not %q, and a stack keeps its name; pass --stack %[1]q here and from now on", exported.Name(), t.name)
 	}
+	if t.shared() && slices.ContainsFunc(dialects, func(d sim.Dialect) bool { return exported.Cloud() == simulatorName(d) }) {
+		return fmt.Errorf("stack %q lives in %s, and a database holds only real stacks; pass --sim to keep it in a folder", exported.Name(), exported.Cloud())
+	}
 	if err := exported.Import(context.Background(), t.store, options); err != nil {
 		return err
 	}
@@ -169,10 +174,25 @@ func (a *app) forget(stack *state.Stack, address graph.Address, yes bool) error 
 	return err
 }
 
+var keygenCommand = command{
+	name:    "state keygen",
+	summary: "Print a new key, for " + state.KeyVariable + ".",
+	example: "(umask 077; stackc state keygen > prod.key)",
+	define: func(*pflag.FlagSet) action {
+		return func(a *app, _ []string) error {
+			key, err := state.GenerateKey()
+			if err == nil {
+				a.out.Printf("%s\n", key)
+			}
+			return err
+		}
+	},
+}
+
 var rekeyCommand = command{
 	name:     "state rekey",
 	operands: "[FILE]",
-	summary:  "Seal the secrets of every stack in a state folder under another key.",
+	summary:  "Seal the secrets of every stack in a folder or a database under another key.",
 	example:  state.NewKeyVariable + `="$(cat new.key)" stackc state rekey`,
 	define: func(flags *pflag.FlagSet) action {
 		var f stateFlags
@@ -187,18 +207,34 @@ var rekeyCommand = command{
 			if err != nil {
 				return err
 			}
+			if *toFile && t.shared() {
+				return usagef("%v; make one with stackc state keygen, and put it in %s", state.ErrKeyless, state.NewKeyVariable)
+			}
 			return t.rekey(newKey)
 		}
 	},
 }
 
+// oneStack is a store that lists no stack but one.
+type oneStack struct {
+	state.Store
+	name string
+}
+
+func (s oneStack) Stacks(context.Context) ([]string, error) { return []string{s.name}, nil }
+
 func (t *target) rekey(newKey string) error {
-	ctx := context.Background()
-	if names, err := t.store.Stacks(ctx); err != nil || len(names) == 0 {
-		return t.chooseStack(ctx) // for its words
+	ctx, store := context.Background(), t.store
+	// The stacks in a folder share its key file. Those in a database may each have a key of their own.
+	alone := t.shared() && t.name != ""
+	if alone {
+		store = oneStack{store, t.name}
+	}
+	if names, err := t.store.Stacks(ctx); err != nil || len(names) == 0 || alone && !slices.Contains(names, t.name) {
+		return cmp.Or(err, t.chooseStack(ctx)) // for its words
 	}
 	old, _ := t.store.Key(nil) // Rekey reports a key file that it cannot read
-	sealed, err := state.Rekey(ctx, t.store, t.getenv(state.KeyVariable), newKey)
+	sealed, err := state.Rekey(ctx, store, t.getenv(state.KeyVariable), newKey)
 	if err != nil {
 		return err
 	}
@@ -208,7 +244,7 @@ func (t *target) rekey(newKey string) error {
 	}
 	t.err.Printf("Sealed the secrets of %s in %s again. %s\n", show.Count(len(sealed), "stack"), t.store, next)
 	if old != "" {
-		t.err.Printf("The old key file is now %s. Earlier exports need it, as --key-file; delete it once you keep none.\n", t.storeFor(sim.Dialect(t.flags.sim)).RetiredKeyPath(old))
+		t.err.Printf("The old key file is now %s. Earlier exports need it, as --key-file; delete it once you keep none.\n", t.folder().RetiredKeyPath(old))
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/stackc/stackc/compiler/review"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/runtime/state/postgres"
 	"github.com/stackc/stackc/stdlib/cloud"
 	"github.com/stackc/stackc/stdlib/sim"
 )
@@ -30,11 +31,13 @@ type targetFlags struct {
 	cloud, region string
 	sim           string
 	debug         bool
+	lockTimeout   waitFlag
 }
 
 func (f *targetFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.stack, "stack", "", "the stack's `NAME` (default: FILE's, less its extension)")
-	flags.StringVar(&f.state, "state", "", "keep state in `DIR`; or set "+stateVariable+" (default: "+state.DefaultFolder+" beside FILE)")
+	flags.StringVar(&f.state, "state", "", "keep state at `PLACE`, a folder or a postgres:// URL; or set "+stateVariable+" (default: "+state.DefaultFolder+" beside FILE)")
+	flags.Var(&f.lockTimeout, "lock-timeout", "before a change, wait up to `TIME`, such as 10m, for another run on the stack to end")
 	flags.StringVar(&f.cloud, "os-cloud", "", "use the cloud `NAME` of clouds.yaml; or set OS_CLOUD, or source an openrc")
 	flags.StringVar(&f.region, "os-region-name", "", "use the region `NAME`; or set OS_REGION_NAME")
 	flags.StringVar(&f.sim, "sim", "", "use the built-in simulator; for another `KIND`, write --sim=rackspace")
@@ -50,8 +53,10 @@ type target struct {
 	name string
 	// template is the file that the stack is named after, if it is.
 	template string
-	// home is the folder of real stacks, and store that of this one.
-	home  string
+	// home is the folder of simulated stacks and, unless there is a database, of real ones.
+	home     string
+	database *postgres.Store
+	// store is where this stack is.
 	store state.Store
 }
 
@@ -62,6 +67,8 @@ func (a *app) locate(f targetFlags, path string, settings *environment.Environme
 		return nil, usagef("there is no simulator %q; use --sim=%s or --sim=%s", f.sim, sim.OpenStack, sim.Rackspace)
 	case f.sim != "" && f.cloud != "":
 		return nil, usagef("--sim and --os-cloud name two clouds; keep one")
+	case postgres.IsURL(path) || postgres.IsURL(f.stack):
+		return nil, usagef("a database's URL goes after --state")
 	}
 	f.cloud = cmp.Or(f.cloud, settings.Stack.Cloud)
 	t := &target{app: a, flags: f, name: cmp.Or(f.stack, settings.Stack.Name)}
@@ -72,11 +79,10 @@ func (a *app) locate(f targetFlags, path string, settings *environment.Environme
 			t.name, t.template = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), path
 		}
 	}
-	t.home = cmp.Or(f.state, settings.Stack.State, a.getenv(stateVariable), filepath.Join(dir, state.DefaultFolder))
-	if environment.IsURL(t.home) {
-		return nil, usagef("state can be kept only in a folder, not at a URL")
+	t.home = filepath.Join(dir, state.DefaultFolder)
+	if err := t.keepStateAt(cmp.Or(f.state, settings.Stack.State, a.getenv(stateVariable), t.home)); err != nil {
+		return nil, err
 	}
-	t.store = t.storeFor(sim.Dialect(f.sim))
 	if t.name == "" {
 		return t, nil
 	}
@@ -84,14 +90,6 @@ func (a *app) locate(f targetFlags, path string, settings *environment.Environme
 		return nil, usagef("%v; choose another with --stack", err)
 	}
 	return t, nil
-}
-
-// storeFor keeps the stacks of each simulator apart, and all from real ones.
-func (t *target) storeFor(dialect sim.Dialect) state.Folder {
-	if dialect == "" {
-		return state.Folder(t.home)
-	}
-	return state.Folder(filepath.Join(t.home, "sim-"+string(dialect)))
 }
 
 // chooseStack makes sure that the stack has been deployed. If it was not named,
@@ -114,9 +112,11 @@ func (t *target) chooseStack(ctx context.Context) error {
 // whereElse says what to do about a stack that is not among names.
 func (t *target) whereElse(ctx context.Context, names []string) string {
 	for _, dialect := range append([]sim.Dialect{""}, dialects...) {
-		others, _ := t.storeFor(dialect).Stacks(ctx) // only for a hint
+		others, _ := t.folderFor(dialect).Stacks(ctx) // only for a hint
 		switch {
 		case len(others) == 0 || t.name != "" && !slices.Contains(others, t.name):
+		case dialect == "" && t.database != nil:
+			return "there is one in " + t.home + ", which stackc state export and import can move to the database"
 		case dialect == "":
 			return "for the one on a real cloud, leave out --sim"
 		default:
@@ -187,7 +187,7 @@ func (t *target) connect(changes bool) (connection, error) {
 		options.Debug = t.Stderr
 	}
 	if t.flags.sim != "" {
-		return startSimulator(sim.Dialect(t.flags.sim), t.storeFor(sim.Dialect(t.flags.sim)), changes, options)
+		return startSimulator(sim.Dialect(t.flags.sim), t.folder(), changes, options)
 	}
 	options.Name, options.Getenv = t.flags.cloud, t.getenv
 	return realCloud{cloud.New(options)}, nil
