@@ -253,16 +253,13 @@ func (t *task) noteNamesakes() error {
 
 type naturalKey struct{ typeName, key string }
 
-func (t *task) naturalKey() (_ naturalKey, keyed bool, err error) {
+func (t *task) naturalKey() (_ naturalKey, keyed bool, _ error) {
 	keyer, ok := t.driver.(driver.Keyer)
 	if !ok || t.object.FoundBy != schema.ByNewID {
 		return naturalKey{}, false, nil
 	}
-	object := t.request()
-	if resolver, ok := keyer.(driver.Resolver); ok {
-		object, err = resolver.Resolve(t.waits, object)
-	}
-	return naturalKey{t.op.Type, keyer.Key(object)}, err == nil, err
+	key, err := keyer.Key(t.waits, t.request())
+	return naturalKey{t.op.Type, key}, err == nil, err
 }
 
 // lockKey lets one create at a time use a natural key, or there would be no telling their objects apart.

@@ -1,7 +1,3 @@
-// Package driver is the contract between the runtime and resource types.
-//
-// Drivers are thin. One sends a request and says what it saw; the runtime does
-// the recording, the waiting and the search for a create whose reply was lost.
 package driver
 
 import (
@@ -126,14 +122,9 @@ type Generator interface {
 
 // Keyer is a Driver whose type is found by schema.ByNewID.
 type Keyer interface {
-	// Key returns the Observation.Key that the object will have.
-	Key(object Object) string
-}
-
-// Resolver is a Keyer whose key is made of ids, for which a template may give names.
-type Resolver interface {
-	// Resolve returns the object as Key must be given it.
-	Resolve(ctx context.Context, object Object) (Object, error)
+	// Key returns the Observation.Key that the object will have. It changes nothing,
+	// but may look up the id of what the inputs name.
+	Key(ctx context.Context, object Object) (string, error)
 }
 
 // Updater is a Driver whose type has properties that change in place.

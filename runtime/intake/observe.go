@@ -39,12 +39,10 @@ func (t *taker) byKey(listing *watch.Listing, object driver.Object) (found drive
 	if !ok || object.Inputs.HasUnknown() {
 		return found, err
 	}
-	if resolver, ok := d.(driver.Resolver); ok {
-		if object, err = resolver.Resolve(t.ctx, object); err != nil {
-			return found, err
-		}
+	key, err := keyer.Key(t.ctx, object)
+	if err != nil {
+		return found, err
 	}
-	key := keyer.Key(object)
 	var ids []string
 	for _, seen := range listing.All {
 		// Only a key that is the id proves that an object which has gone under another id is this one.

@@ -24,6 +24,11 @@ const multiattachVersion = 60
 // templates see the volume's, as in Heat.
 type Attachment struct{ volumes, servers openstack.Collection }
 
+var _ interface {
+	driver.Driver
+	driver.Keyer
+} = Attachment{}
+
 // NewAttachment returns the driver.
 func NewAttachment(session *openstack.Session) Attachment {
 	return Attachment{openstack.Collection{Session: session, Kind: openstack.Volumes}, openstack.Collection{Session: session, Kind: openstack.Servers}}
@@ -45,8 +50,8 @@ func observeAttached(server string, volume value.Value) driver.Observation {
 
 func isAttaching(status string) bool { return status == "reserved" || status == "attaching" }
 
-// Resolve turns the names of the server and the volume into ids.
-func (a Attachment) Resolve(ctx context.Context, object driver.Object) (driver.Object, error) {
+// resolve turns the names of the server and the volume into ids.
+func (a Attachment) resolve(ctx context.Context, object driver.Object) (driver.Object, error) {
 	server, serverErr := a.servers.Names.Resolve(ctx, openstack.Servers, object.Inputs.Get("instance_uuid"))
 	volume, volumeErr := a.volumes.Names.Resolve(ctx, openstack.Volumes, object.Inputs.Get("volume_id"))
 	object.Inputs = object.Inputs.With("instance_uuid", server).With("volume_id", volume)
@@ -54,17 +59,22 @@ func (a Attachment) Resolve(ctx context.Context, object driver.Object) (driver.O
 }
 
 // Key returns the id that the attachment will have.
-func (Attachment) Key(object driver.Object) string {
-	return strings.ToLower(object.Inputs.Get("instance_uuid").Text() + "/" + object.Inputs.Get("volume_id").Text())
+func (a Attachment) Key(ctx context.Context, object driver.Object) (string, error) {
+	object, err := a.resolve(ctx, object)
+	return attachmentID(object), err
+}
+
+func attachmentID(resolved driver.Object) string {
+	return strings.ToLower(resolved.Inputs.Get("instance_uuid").Text() + "/" + resolved.Inputs.Get("volume_id").Text())
 }
 
 // Create only starts the attachment.
 func (a Attachment) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
-	object, err := a.Resolve(ctx, object)
+	object, err := a.resolve(ctx, object)
 	if err != nil {
 		return driver.Observation{}, err
 	}
-	server, volume, _ := strings.Cut(a.Key(object), "/")
+	server, volume, _ := strings.Cut(attachmentID(object), "/")
 	var wanted openstack.Body
 	wanted.Put("volumeId", object.Inputs.Get("volume_id"))
 	wanted.PutSet("device", object.Inputs.Get("mountpoint"))

@@ -32,6 +32,14 @@ const (
 // Volume is the driver of OS::Cinder::Volume.
 type Volume struct{ openstack.Observed }
 
+var _ interface {
+	driver.Driver
+	driver.Checker
+	driver.Drifter
+	driver.Finisher
+	driver.Updater
+} = Volume{}
+
 // NewVolume returns the driver.
 func NewVolume(session *openstack.Session) Volume {
 	return Volume{openstack.Observed{Collection: openstack.Collection{Session: session, Kind: openstack.Volumes}, Observe: observe}}

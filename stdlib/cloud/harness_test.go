@@ -223,13 +223,10 @@ func (r *run) check(object driver.Object) {
 	t, d := types.Registry().Type(object.Type), r.driver(object.Type)
 	all, err := d.List(r.Context())
 	r.ok(err)
-	if resolver, ok := d.(driver.Resolver); ok {
-		object = must(resolver.Resolve(r.Context(), object))
-	}
 	var listed []driver.Observation
 	for _, seen := range all {
 		keyer, keyed := d.(driver.Keyer)
-		if t.FoundBy == schema.ByMarker && seen.Marker == object.Marker || keyed && seen.Key == keyer.Key(object) {
+		if t.FoundBy == schema.ByMarker && seen.Marker == object.Marker || keyed && seen.Key == must(keyer.Key(r.Context(), object)) {
 			listed = append(listed, seen)
 		}
 	}

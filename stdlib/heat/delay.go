@@ -18,6 +18,11 @@ const longestDelay = 365 * 24 * time.Hour
 // Delay is the generator of OS::Heat::Delay.
 type Delay struct{}
 
+var _ interface {
+	driver.Generator
+	driver.Pauser
+} = Delay{}
+
 // Generate has nothing to make.
 func (Delay) Generate(driver.Object) (value.Value, error) { return value.Map(), nil }
 

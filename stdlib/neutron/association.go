@@ -34,6 +34,12 @@ func portAssociation() link {
 // associator is the linker of a floating IP and a port, whose fixed address can change.
 type associator struct{ *linker }
 
+var _ interface {
+	driver.Drifter
+	driver.Keyer
+	driver.Updater
+} = associator{}
+
 func (a associator) Update(ctx context.Context, object driver.Object, _ []driver.Change, _ driver.Wait) error {
 	j, found, err := a.fetch(ctx, object.ID)
 	if !found {

@@ -67,6 +67,16 @@ type Driver struct {
 	made sync.Map
 }
 
+var _ interface {
+	driver.Driver
+	driver.Drifter
+	driver.Finder
+	driver.Finisher
+	driver.Host
+	driver.Satisfier
+	driver.Updater
+} = (*Driver)(nil)
+
 // Drives reports whether a type is one of this package's.
 func Drives(typeName string) bool { return resources[typeName] != nil || links[typeName] != nil }
 

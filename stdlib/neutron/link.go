@@ -73,45 +73,44 @@ type linker struct {
 	owners openstack.Collection
 }
 
-func (l *linker) ends(inputs value.Value) (owner, target end) {
+var _ interface {
+	driver.Driver
+	driver.Keyer
+} = (*linker)(nil)
+
+// wanted returns the link that inputs ask for, with ids for the names of both ends.
+func (l *linker) wanted(ctx context.Context, inputs value.Value) (joint, error) {
+	var target end
 	for _, target = range l.targets {
 		if schema.IsSet(inputs.Get(target.property)) {
 			break
 		}
 	}
-	return l.owner, target
-}
-
-// Resolve puts ids in the place of the names of both ends.
-func (l *linker) Resolve(ctx context.Context, object driver.Object) (driver.Object, error) {
-	owner, target := l.ends(object.Inputs)
-	for _, e := range []end{owner, target} {
-		name := object.Inputs.Get(e.property)
+	var ids [2]string
+	for i, e := range []end{l.owner, target} {
+		name := inputs.Get(e.property)
 		if !schema.IsSet(name) {
-			return object, fmt.Errorf("%s is empty; give it the name or id of a %s", e.property, e.kind.Noun)
+			return joint{}, fmt.Errorf("%s is empty; give it the name or id of a %s", e.property, e.kind.Noun)
 		}
 		id, err := l.owners.Names.Resolve(ctx, e.kind, name)
 		if err != nil {
-			return object, err
+			return joint{}, err
 		}
-		object.Inputs = object.Inputs.With(e.property, id)
+		ids[i] = id.Text()
 	}
-	return object, nil
+	return joint{owner: ids[0], role: target.role, target: ids[1]}, nil
 }
 
-func (l *linker) wanted(resolved driver.Object) joint {
-	owner, target := l.ends(resolved.Inputs)
-	return joint{owner: resolved.Inputs.Get(owner.property).Text(), role: target.role, target: resolved.Inputs.Get(target.property).Text()}
+func (l *linker) Key(ctx context.Context, object driver.Object) (string, error) {
+	j, err := l.wanted(ctx, object.Inputs)
+	return j.id(), err
 }
-
-func (l *linker) Key(resolved driver.Object) string { return l.wanted(resolved).id() }
 
 func (l *linker) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
-	object, err := l.Resolve(ctx, object)
+	j, err := l.wanted(ctx, object.Inputs)
 	if err != nil {
 		return driver.Observation{}, err
 	}
-	j := l.wanted(object)
 	if l.borrows {
 		there, found, err := l.fetch(ctx, j.id())
 		if err != nil {

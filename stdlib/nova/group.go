@@ -24,6 +24,11 @@ var serverGroups = &openstack.Kind{
 // carry a marker, so it is known by its name and policy.
 type ServerGroup struct{ openstack.Observed }
 
+var _ interface {
+	driver.Driver
+	driver.Keyer
+} = ServerGroup{}
+
 // NewServerGroup returns the driver.
 func NewServerGroup(session *openstack.Session) ServerGroup {
 	return ServerGroup{openstack.Observed{Collection: openstack.Collection{Session: session, Kind: serverGroups}, Observe: observeGroup}}
@@ -42,8 +47,8 @@ func observeGroup(group value.Value) driver.Observation {
 }
 
 // Key returns the natural key of the group that an object asks for.
-func (ServerGroup) Key(object driver.Object) string {
-	return groupKey(openstack.NameOf(object), object.Inputs.Get("policies"))
+func (ServerGroup) Key(_ context.Context, object driver.Object) (string, error) {
+	return groupKey(openstack.NameOf(object), object.Inputs.Get("policies")), nil
 }
 
 // Create makes the group, which is ready at once.

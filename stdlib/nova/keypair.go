@@ -32,6 +32,12 @@ const keyBits = 2048
 // a digest of the public key. Templates see only the name.
 type KeyPair struct{ openstack.Observed }
 
+var _ interface {
+	driver.Driver
+	driver.Generator
+	driver.Keyer
+} = KeyPair{}
+
 // NewKeyPair returns the driver.
 func NewKeyPair(session *openstack.Session) KeyPair {
 	return KeyPair{openstack.Observed{Collection: openstack.Collection{Session: session, Kind: openstack.KeyPairs}, Observe: observeKeyPair}}
@@ -81,8 +87,8 @@ func publicKey(object driver.Object) value.Value {
 }
 
 // Key returns the id that the pair will have.
-func (KeyPair) Key(object driver.Object) string {
-	return keyPairID(object.Inputs.Get("name"), publicKey(object))
+func (KeyPair) Key(_ context.Context, object driver.Object) (string, error) {
+	return keyPairID(object.Inputs.Get("name"), publicKey(object)), nil
 }
 
 // Create imports the public key.

@@ -74,6 +74,8 @@ func passes(body value.Value, filter string, wanted value.Value) bool {
 // Flavor looks up an OS::Nova::Flavor.
 type Flavor struct{ offering }
 
+var _ driver.Finder = Flavor{}
+
 // NewFlavor returns the driver.
 func NewFlavor(session *openstack.Session) Flavor {
 	return Flavor{newOffering(session, openstack.Flavors, [][2]string{
@@ -107,6 +109,8 @@ func (f Flavor) Find(ctx context.Context, object driver.Object) (driver.Observat
 
 // Image looks up an OS::Glance::Image.
 type Image struct{ offering }
+
+var _ driver.Finder = Image{}
 
 // NewImage returns the driver.
 func NewImage(session *openstack.Session) Image {

@@ -55,6 +55,17 @@ type Server struct {
 	leavingSince sync.Map
 }
 
+var _ interface {
+	driver.Driver
+	driver.Checker
+	driver.Drifter
+	driver.Lagger
+	driver.Listener
+	driver.Satisfier
+	driver.Tidier
+	driver.Updater
+} = (*Server)(nil)
+
 // NewServer returns the driver for plain OpenStack. ports is that of OS::Neutron::Port.
 func NewServer(session *openstack.Session, ports driver.Driver) *Server {
 	s := &Server{objects: openstack.Collection{Session: session, Kind: openstack.Servers}, ports: ports}

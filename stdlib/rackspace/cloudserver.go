@@ -18,6 +18,12 @@ type CloudServer struct {
 	session *openstack.Session
 }
 
+var _ interface {
+	driver.Driver
+	driver.Generator
+	driver.Updater
+} = CloudServer{}
+
 // NewCloudServer returns the driver.
 func NewCloudServer(session *openstack.Session) CloudServer {
 	return CloudServer{NewServer(session), session}

@@ -21,6 +21,11 @@ const NetworkType = "Rackspace::Cloud::Network"
 // to carry a marker, so it is known by its label and range.
 type Network struct{ openstack.Observed }
 
+var _ interface {
+	driver.Driver
+	driver.Keyer
+} = (*Network)(nil)
+
 // NewNetwork returns the driver.
 func NewNetwork(session *openstack.Session) *Network {
 	return &Network{openstack.Observed{Collection: openstack.Collection{Session: session, Kind: openstack.CloudNetworks}, Observe: observe}}
@@ -34,7 +39,9 @@ func NetworkDemand() openstack.Demand {
 }
 
 // Key returns the natural key of the network that an object asks for.
-func (*Network) Key(object driver.Object) string { return key(object.Inputs) }
+func (*Network) Key(_ context.Context, object driver.Object) (string, error) {
+	return key(object.Inputs), nil
+}
 
 // key is a digest because it is stored, and a label may be secret.
 func key(network value.Value) string {

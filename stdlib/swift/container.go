@@ -32,6 +32,11 @@ var aclHeaders = []string{"X-Container-Read", "X-Container-Write"}
 // template, and in an @external_id, the id is the name alone.
 type Container struct{ account account }
 
+var _ interface {
+	driver.Driver
+	driver.Updater
+} = (*Container)(nil)
+
 // NewContainer returns the driver.
 func NewContainer(service *rest.Service) *Container { return &Container{account{service}} }
 

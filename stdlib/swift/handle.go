@@ -46,6 +46,11 @@ type Handle struct {
 	typeName string
 }
 
+var _ interface {
+	driver.Driver
+	driver.Mailbox
+} = (*Handle)(nil)
+
 // NewHandle returns the driver of one of the two types.
 func NewHandle(service *rest.Service, typeName string) *Handle {
 	return &Handle{account{service}, typeName}

@@ -32,6 +32,11 @@ type Wait struct {
 	read sync.Map
 }
 
+var _ interface {
+	driver.Generator
+	driver.Listener
+} = (*Wait)(nil)
+
 // stored is an object in a handle's container.
 type stored struct {
 	name    string

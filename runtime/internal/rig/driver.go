@@ -127,7 +127,9 @@ func (d typeDriver) Update(ctx context.Context, object driver.Object, changes []
 	})
 }
 
-func (d typeDriver) Key(object driver.Object) string { return object.Inputs.Get("label").Text() }
+func (d typeDriver) Key(_ context.Context, object driver.Object) (string, error) {
+	return object.Inputs.Get("label").Text(), nil
+}
 
 func (d typeDriver) Drifted(_ context.Context, object driver.Object, seen driver.Observation) ([]string, error) {
 	if name := object.Inputs.Get("name"); schema.IsSet(name) && !name.HasUnknown() && !value.Equal(name, seen.Attributes.Get("name")) {
