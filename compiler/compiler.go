@@ -27,6 +27,8 @@ type Env struct {
 	Inspections []eval.Inspection
 	Composers   map[string]eval.Composer
 	ReadFile    source.ReadFunc
+	// Sources may be nil.
+	Sources *Sources
 }
 
 type (

@@ -62,24 +62,27 @@ func (l *library) module(path string, at source.Range) (*check.Module, *diag.Dia
 	if module := l.modules[filepath.Clean(path)]; module != nil {
 		return module, nil
 	}
-	data, problem := l.read(path, at)
-	if problem != nil {
-		return nil, problem
+	if environment.IsURL(path) {
+		return nil, notFetched(path, at)
 	}
-	file, problem := diag.Decode(path, data)
-	if problem != nil {
-		return nil, problem
+	read := l.Source(path)
+	var tree *ast.File
+	var parsed diag.List
+	switch {
+	case read.unreadable != nil:
+		return nil, unreadable(path, at, read.unreadable)
+	case read.File == nil:
+		return nil, read.problems[0]
+	case source.IsKDSL(path):
+		tree, parsed = syntax.Parse(read.File)
+	default:
+		tree, parsed = heat.Lower(l.settings, read.File, read.Document)
 	}
-	parse := func(file *source.File) (*ast.File, diag.List) { return heat.Lower(l.settings, file) }
-	if source.IsKDSL(path) {
-		parse = syntax.Parse
-	}
-	tree, parsed := parse(file)
 	if tree == nil {
-		tree = &ast.File{Source: file, Incomplete: true}
+		tree = &ast.File{Source: read.File, Incomplete: true}
 	}
 	module, checked := check.File(tree, l.Functions)
-	l.diags = append(l.diags, slices.Concat(parsed, checked, diag.CheckIgnores(file))...)
+	l.diags = append(l.diags, slices.Concat(read.problems, parsed, checked)...)
 	l.modules[filepath.Clean(path)] = module
 	return module, nil
 }
@@ -94,9 +97,12 @@ func (l *library) File(from *check.Module, path string, at source.Range) (value.
 	if content, ok := l.files[path]; ok {
 		return content, nil
 	}
-	data, problem := l.read(path, at)
-	if problem != nil {
-		return value.Null, problem
+	if environment.IsURL(path) {
+		return value.Null, notFetched(path, at)
+	}
+	data, err := l.ReadFile(path)
+	if err != nil {
+		return value.Null, unreadable(path, at, err)
 	}
 	span := value.Span{Text: string(data)}
 	if utf8.Valid(data) {
@@ -109,15 +115,12 @@ func (l *library) File(from *check.Module, path string, at source.Range) (value.
 	return l.files[path], nil
 }
 
-func (l *library) read(path string, at source.Range) ([]byte, *diag.Diagnostic) {
-	if environment.IsURL(path) {
-		return nil, diag.Errorf(diag.RemoteFile, at, "stackc fetches nothing, so it cannot read %s", path).
-			WithHint("save a copy and name that, or map the URL to the copy in an environment's resource_registry")
-	}
-	data, err := l.ReadFile(path)
-	if err == nil {
-		return data, nil
-	}
+func notFetched(url string, at source.Range) *diag.Diagnostic {
+	return diag.Errorf(diag.RemoteFile, at, "stackc fetches nothing, so it cannot read %s", url).
+		WithHint("save a copy and name that, or map the URL to the copy in an environment's resource_registry")
+}
+
+func unreadable(path string, at source.Range, err error) *diag.Diagnostic {
 	d := diag.Errorf(diag.UnreadableFile, at, "cannot read %s: %v", path, err)
 	d.Path = path
 	switch {
@@ -128,5 +131,5 @@ func (l *library) read(path string, at source.Range) ([]byte, *diag.Diagnostic) 
 	default:
 		d.Hint = "give the path of a file that you can read"
 	}
-	return nil, d
+	return d
 }

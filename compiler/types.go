@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
-
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/source"
@@ -25,6 +23,10 @@ func findType(types *schema.Registry, name string, at source.Range) (*schema.Typ
 		return t, nil
 	}
 	names := types.Names()
+	isHeats := inHeatNamespace(name, names)
+	if !isHeats {
+		names = slices.DeleteFunc(names, func(known string) bool { return !diag.WithinEdits(name, known, maxSlip) })
+	}
 	near := diag.Nearest(name, names)
 	d := diag.Errorf(diag.UnknownType, at, "there is no type %s", name)
 	switch {
@@ -33,9 +35,9 @@ func findType(types *schema.Registry, name string, at source.Range) (*schema.Typ
 	case !strings.Contains(name, "::"):
 		d.WithHint("give a full name such as OS::Nova::Server, or a module's path in quotes").
 			WithHeatHint("give a full name such as OS::Nova::Server, or a template's path that ends in .yaml")
-	case near != "" && (inHeatNamespace(name, names) || levenshtein.Distance(strings.ToLower(name), strings.ToLower(near), nil) <= maxSlip):
+	case near != "":
 		d.WithHint("did you mean %s?", near)
-	case inHeatNamespace(name, names):
+	case isHeats:
 		d.WithHint("correct the name, or map it in an environment's resource_registry")
 	default:
 		d = diag.Errorf(diag.NotDeployable, at, "stackc does not know the type %s, so it can neither check nor deploy it", name).

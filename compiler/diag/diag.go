@@ -129,6 +129,17 @@ func (l *List) Warnf(code Code, at source.Range, format string, args ...any) *Di
 	return d
 }
 
+// Clone returns a list whose diagnostics can be changed apart from those of l.
+func (l List) Clone() List {
+	clones := slices.Clone(l)
+	for i, d := range l {
+		clone := *d
+		clone.Related = slices.Clone(d.Related)
+		clones[i] = &clone
+	}
+	return clones
+}
+
 // HasErrors reports whether anything in l is worse than a warning.
 func (l List) HasErrors() bool {
 	return slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Severity == Error })

@@ -14,22 +14,26 @@ const maxListed = 12
 // Nearest returns the choice that name is most likely a slip for, or "".
 func Nearest(name string, choices []string) string {
 	best, bestDistance := "", len(name)
-	name = strings.ToLower(name)
 	for _, choice := range choices {
 		// A slip gets about one letter in three wrong.
 		allowed := min((max(len(name), len(choice))+2)/3, bestDistance-1)
-		if gap := len(choice) - len(name); max(gap, -gap) > allowed {
-			continue
-		}
-		if distance := slips(name, strings.ToLower(choice)); distance <= allowed {
+		if distance := slips(name, choice, allowed); distance <= allowed {
 			best, bestDistance = choice, distance
 		}
 	}
 	return best
 }
 
-// slips counts the edits from a to b. Two letters that have changed places are one.
-func slips(a, b string) int {
+// WithinEdits reports whether so many edits, in any case of letters, lead from a to b.
+func WithinEdits(a, b string, most int) bool { return slips(a, b, most) <= most }
+
+// slips counts the edits from a to b, unless their lengths show them to be more than most.
+// Two letters that have changed places are one.
+func slips(a, b string, most int) int {
+	if gap := len(a) - len(b); max(gap, -gap) > most {
+		return most + 1
+	}
+	a, b = strings.ToLower(a), strings.ToLower(b)
 	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
 		if a[i] != b[i] {
 			if a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {

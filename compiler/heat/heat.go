@@ -16,14 +16,14 @@ import (
 	"github.com/stackc/stackc/compiler/yamldoc"
 )
 
-// Lower reads a Heat template. The tree is never nil, and holds what could be
+// Lower makes a tree of what yamldoc.ParseTemplate gave for a Heat template, and
+// leaves the document as it is. The tree is never nil, and holds what could be
 // made out in spite of any errors. The registry of the environment, which may be
 // nil, can give another name to a server or a group, or put something in its place.
-func Lower(settings *environment.Environment, file *source.File) (*ast.File, diag.List) {
+func Lower(settings *environment.Environment, file *source.File, document *yamldoc.Document) (*ast.File, diag.List) {
 	l := &lowerer{file: &ast.File{Source: file}, settings: settings.Inside(file.Path), taken: map[string]bool{}, tables: map[string]string{}}
 	l.shape = yamldoc.Shape{Code: diag.BadTemplate, Problems: &l.problems}
-	var document *yamldoc.Document
-	if document, l.problems = yamldoc.ParseTemplate(file); document != nil && l.readVersion(document.Root) {
+	if document != nil && l.readVersion(document.Root) {
 		l.template(document.Root)
 	} else {
 		l.file.Incomplete = true

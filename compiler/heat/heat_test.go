@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stackc/stackc/compiler/ast"
+	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/format"
 	"github.com/stackc/stackc/compiler/heat"
 	"github.com/stackc/stackc/compiler/source"
@@ -27,9 +28,15 @@ func oneLine(decls ...ast.Decl) string {
 	return strings.NewReplacer("( ", "(", ", )", ")", "[ ", "[", ", ]", "]").Replace(text)
 }
 
+func read(file *source.File) (*ast.File, diag.List) {
+	document, parsed := yamldoc.ParseTemplate(file)
+	tree, lowered := heat.Lower(nil, file, document)
+	return tree, append(parsed, lowered...)
+}
+
 func lower(t *testing.T, text string) *ast.File {
 	t.Helper()
-	file, problems := heat.Lower(nil, source.NewFile("t", text))
+	file, problems := read(source.NewFile("t", text))
 	if problems.HasErrors() {
 		t.Errorf("%s: %v", text, problems)
 	}
@@ -140,7 +147,7 @@ outputs:
 `
 
 func TestEveryMistakeIsReportedOnceAtItsLine(t *testing.T) {
-	_, problems := heat.Lower(nil, source.NewFile("t", mistakes))
+	_, problems := read(source.NewFile("t", mistakes))
 	got := map[int][]string{}
 	for _, problem := range problems {
 		line, _ := problem.Range.Position()
@@ -201,7 +208,7 @@ outputs:
 		if document, _ := yamldoc.Parse(file); document != nil {
 			document.Comments()
 		}
-		tree, problems := heat.Lower(nil, file)
+		tree, problems := read(file)
 		if tree.Incomplete && !problems.HasErrors() {
 			t.Error("declarations are lost without an error")
 		}

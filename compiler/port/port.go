@@ -155,8 +155,10 @@ func (p *porter) parse(t *template) diag.List {
 	if filepath.Ext(t.from) == compiler.Extension {
 		t.tree, problems = syntax.Parse(file)
 	} else {
-		t.tree, problems = heat.Lower(p.original.settings, file)
-		t.document, _ = yamldoc.ParseTemplate(file) // Lower has reported its problems
+		var lowered diag.List
+		t.document, problems = yamldoc.ParseTemplate(file)
+		t.tree, lowered = heat.Lower(p.original.settings, file, t.document)
+		problems = append(problems, lowered...)
 	}
 	return problems
 }

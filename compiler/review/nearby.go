@@ -11,6 +11,7 @@ import (
 	"github.com/stackc/stackc/compiler/check"
 	"github.com/stackc/stackc/compiler/environment"
 	"github.com/stackc/stackc/compiler/heat"
+	"github.com/stackc/stackc/compiler/internal/memo"
 	"github.com/stackc/stackc/compiler/source"
 )
 
@@ -19,18 +20,6 @@ var Extensions = []string{compiler.Extension, ".yaml", ".yml", ".json", ".templa
 
 // levelsUp is how many folders above a file count as near it.
 const levelsUp = 2
-
-// memo works out the value of each key once. Only callers that want the same key
-// wait for each other.
-type memo[V any] struct{ values sync.Map }
-
-func (m *memo[V]) get(key string, compute func() V) V {
-	once, ok := m.values.Load(key)
-	if !ok {
-		once, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return once.(func() V)()
-}
 
 // neighbour is a file that may bear on another. Each part is loaded on first use.
 type neighbour struct {
@@ -49,16 +38,16 @@ type neighbourhood struct {
 	env compiler.Env
 	// run gives the files that are being checked.
 	run     func() *shelf
-	files   memo[*neighbour]
-	folders memo[[]*shelf]
-	nearby  memo[[]*shelf]
+	files   memo.Map[*neighbour]
+	folders memo.Map[[]*shelf]
+	nearby  memo.Map[[]*shelf]
 }
 
 // near returns the folder of path and the few above it within its repository,
 // nearest first. A subfolder of those whose name starts with "env" counts too.
 func (n *neighbourhood) near(path string) []*shelf {
 	dir := filepath.Dir(path)
-	return n.nearby.get(dir, func() (found []*shelf) {
+	return n.nearby.Get(dir, func() (found []*shelf) {
 		for range levelsUp + 1 {
 			for _, s := range n.folder(dir) {
 				if !slices.ContainsFunc(found, func(other *shelf) bool { return other.dir == s.dir }) {
@@ -81,7 +70,7 @@ func (n *neighbourhood) around(path string) []*shelf {
 
 // folder returns a folder, followed by its subfolders for environments.
 func (n *neighbourhood) folder(dir string) []*shelf {
-	return n.folders.get(dir, func() []*shelf {
+	return n.folders.Get(dir, func() []*shelf {
 		var paths []string
 		var below []*shelf
 		entries, _ := os.ReadDir(dir) // a folder that cannot be listed offers nothing
@@ -102,7 +91,7 @@ func (n *neighbourhood) folder(dir string) []*shelf {
 func (n *neighbourhood) shelve(paths []string) *shelf {
 	files := make([]*neighbour, len(paths))
 	for i, path := range paths {
-		files[i] = n.files.get(filepath.Clean(path), func() *neighbour { return n.read(filepath.Clean(path)) })
+		files[i] = n.files.Get(filepath.Clean(path), func() *neighbour { return n.read(filepath.Clean(path)) })
 	}
 	return newShelf(files)
 }

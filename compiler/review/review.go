@@ -22,6 +22,7 @@ type Reviewer struct {
 
 // New returns a Reviewer for a run over files.
 func New(env compiler.Env, files []string) *Reviewer {
+	env.Sources = &compiler.Sources{}
 	r := &Reviewer{neighbourhood{env: env}}
 	r.run = sync.OnceValue(func() *shelf { return r.shelve(files) })
 	return r

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/environment"
 	"github.com/stackc/stackc/compiler/heat"
+	"github.com/stackc/stackc/compiler/internal/memo"
 )
 
 // anyURL is the target of a URL, which is taken to lead to the published copy of
@@ -23,8 +24,8 @@ type shelf struct {
 	byWord                  func() map[string][]*neighbour
 	// mapped holds the file name and the target of each template in a resource_registry.
 	mapped   func() map[[2]string]bool
-	byTarget memo[map[string][]use]
-	computed memo[[]use]
+	byTarget memo.Map[map[string][]use]
+	computed memo.Map[[]use]
 }
 
 func newShelf(files []*neighbour) *shelf {
@@ -91,7 +92,7 @@ func (s *shelf) mentioning(name string) []*neighbour {
 
 // usesOf returns, by target, the resources that name a file called base.
 func (s *shelf) usesOf(base string) map[string][]use {
-	return s.byTarget.get(base, func() map[string][]use {
+	return s.byTarget.Get(base, func() map[string][]use {
 		found := map[string][]use{}
 		for _, parent := range s.mentioning(base) {
 			if !strings.Contains(parent.text, base) {
@@ -112,7 +113,7 @@ func (s *shelf) usesOf(base string) map[string][]use {
 
 // computedUses returns the resources that pass a name to a type that is computed.
 func (s *shelf) computedUses(name string) []use {
-	return s.computed.get(name, func() (found []use) {
+	return s.computed.Get(name, func() (found []use) {
 		for _, parent := range s.mentioning(name) {
 			for _, u := range parent.uses() {
 				if u.typeIsComputed && u.words[name] {

@@ -8,7 +8,6 @@ import (
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/check"
 	"github.com/stackc/stackc/compiler/diag"
-	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/compiler/yamldoc"
 )
 
@@ -21,11 +20,9 @@ func (r *Reviewer) unusedParams(module *check.Module) diag.List {
 		return nil
 	}
 	mentioned := map[string]bool{}
-	if !source.IsKDSL(file.Path) {
-		// The tree lacks the parts of a Heat template that stackc has no use for.
-		if document, _ := yamldoc.ParseTemplate(file); document != nil {
-			addMentions(mentioned, document.Root)
-		}
+	// The tree lacks the parts of a Heat template that stackc has no use for.
+	if document := r.env.Source(file.Path).Document; document != nil {
+		addMentions(mentioned, document.Root)
 	}
 	var found diag.List
 	for _, p := range unused {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -14,6 +15,7 @@ import (
 // OS::Nova::Server is OS.Nova.Server.json. It is safe for concurrent use.
 type Registry struct {
 	files fs.FS
+	names func() []string
 
 	mu    sync.Mutex
 	types map[string]*Type
@@ -21,7 +23,7 @@ type Registry struct {
 
 // NewRegistry returns the registry of the schemas in files.
 func NewRegistry(files fs.FS) *Registry {
-	return &Registry{files: files, types: map[string]*Type{}}
+	return &Registry{files: files, names: sync.OnceValue(func() []string { return listTypes(files) }), types: map[string]*Type{}}
 }
 
 // Type returns the schema of that name, or nil. Schemas are built in, so a
@@ -68,8 +70,10 @@ func (r *Registry) read(name string) *Type {
 }
 
 // Names returns the name of every type.
-func (r *Registry) Names() []string {
-	files, _ := fs.Glob(r.files, "*.json") // fails only on a bad pattern
+func (r *Registry) Names() []string { return slices.Clone(r.names()) }
+
+func listTypes(folder fs.FS) []string {
+	files, _ := fs.Glob(folder, "*.json") // fails only on a bad pattern
 	for i, file := range files {
 		files[i] = strings.ReplaceAll(strings.TrimSuffix(file, ".json"), ".", "::")
 	}

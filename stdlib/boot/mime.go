@@ -39,6 +39,9 @@ type bundle struct {
 
 // checkMIME checks t and reports true if it is a MIME document.
 func (t text) checkMIME() bool {
+	if strings.HasPrefix(t.s, "#!") {
+		return false // the commonest start, and one that no header has
+	}
 	start := strings.ToLower(t.s[:min(len(t.s), mimeWindow)])
 	labelled := strings.Contains(start, "mime-version:")
 	header, _, ok := t.splitHeader()

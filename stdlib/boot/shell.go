@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -15,8 +16,10 @@ import (
 
 const (
 	// maxFrames is how deep the parser may go: some hundreds of levels of a script.
-	maxFrames   = 5000
-	lineEndHint = "save it with LF line ends; in git, set eol=lf for it in .gitattributes"
+	maxFrames = 5000
+	// maxUnchecked is how many bytes it may read between looks at its depth.
+	maxUnchecked = 8 << 10
+	lineEndHint  = "save it with LF line ends; in git, set eol=lf for it in .gitattributes"
 )
 
 // shellFault puts a complaint of the parser in the author's terms, and quotes
@@ -92,18 +95,32 @@ func (t text) checkScript() {
 
 // shallowReader stops the parser, which has no limit of its own, before it
 // overflows the stack. The parser reads a little at a time, from wherever it is.
-type shallowReader struct{ io.Reader }
-
-func (r shallowReader) Read(p []byte) (int, error) {
-	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-		return 0, errors.ErrUnsupported
-	}
-	return r.Reader.Read(p)
+type shallowReader struct {
+	script io.Reader
+	// unchecked counts the bytes read since the last look at the stack, which is slow.
+	unchecked int
 }
+
+func (r *shallowReader) Read(p []byte) (int, error) {
+	if r.unchecked >= maxUnchecked {
+		if r.unchecked = 0; runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+			return 0, errors.ErrUnsupported
+		}
+	}
+	n, err := r.script.Read(p)
+	r.unchecked += n
+	return n, err
+}
+
+// shellParsers are kept for their buffers, which are larger than most scripts.
+var shellParsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // parseShell also reports whether the script leaves before the error, as one with a payload does.
 func parseShell(s string, dialect syntax.LangVariant) (leaves bool, err error) {
-	for statement, failure := range syntax.NewParser(syntax.Variant(dialect)).StmtsSeq(shallowReader{strings.NewReader(s)}) {
+	parser := shellParsers.Get().(*syntax.Parser)
+	defer shellParsers.Put(parser)
+	syntax.Variant(dialect)(parser)
+	for statement, failure := range parser.StmtsSeq(&shallowReader{script: strings.NewReader(s)}) {
 		if failure != nil {
 			err = failure
 		} else if err == nil {
