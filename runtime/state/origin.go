@@ -14,8 +14,18 @@ type Origin struct {
 	ID   string `json:"id"`
 	// Nested has the stack that Heat made for each group and module.
 	Nested map[graph.Address]NestedStack `json:"nested,omitempty"`
+	// Stamps has, by id, how that stack and each nested one stood when it was adopted.
+	Stamps map[string]Stamp `json:"stamps,omitempty"`
 	// Released is set once Heat has let go of the objects.
 	Released bool `json:"released,omitempty"`
+}
+
+// Stamp tells whether a Heat stack has changed.
+type Stamp struct {
+	// Updated is Heat's time of its last update, if it has had one.
+	Updated string `json:"updated,omitempty"`
+	// Content is a Fingerprint of what a release leaves as it is.
+	Content string `json:"content"`
 }
 
 // NestedStack is a stack inside an Origin.

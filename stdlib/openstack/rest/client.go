@@ -82,6 +82,8 @@ type Call struct {
 	Path  []string
 	Query url.Values
 	Body  value.Value
+	// Unlogged keeps Body out of the log, as it may hold secrets that are not marked.
+	Unlogged bool
 	// Microversion is the N of Nova's version 2.N or Cinder's 3.N, or 0 to ask for none.
 	Microversion int
 	// Repeatable marks a POST that does no harm if it takes effect twice.

@@ -38,7 +38,7 @@ func (t *transport) record(call Call, request *http.Request, a *attempt) {
 		return
 	}
 	line := request.Method + " " + origin(request.URL) + call.scrub(request.URL.RequestURI())
-	if !call.Body.IsNull() {
+	if !call.Body.IsNull() && !call.Unlogged {
 		line += " " + string(call.Body.Masked().JSON())
 	}
 	outcome := "no reply"

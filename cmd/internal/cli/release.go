@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/stackc/stackc/cmd/internal/show"
+	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/runtime/survey"
+	"github.com/stackc/stackc/stdlib/orchestration"
+)
+
+// release makes Heat let go of heatStack, a name or an id, which t was adopted from.
+func (t *target) release(ctx context.Context, heatStack string, yes bool) (err error) {
+	stack, err := t.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer closeInto(&err, stack)
+	origin := stack.Origin()
+	switch {
+	case origin.ID == "":
+		return fmt.Errorf("%s has no stack %s that was adopted from Heat; adopt it first, without --release, or name the folder that it was adopted into", t.store, t.name)
+	case heatStack != origin.Name && heatStack != origin.ID:
+		return fmt.Errorf("stack %s was adopted from the Heat stack %s (%s), not %s", t.name, origin.Name, origin.ID, heatStack)
+	case origin.Released:
+		t.err.Printf("Heat has let go of %s already.\n", origin.Name)
+		return nil
+	}
+	cloud, err := t.connect(true)
+	if err != nil {
+		return err
+	}
+	defer closeInto(&err, cloud)
+	if err := t.releaseIn(ctx, cloud, stack, yes); err != nil {
+		return stack.Secrets().ScrubError(err)
+	}
+	origin.Released = true
+	return stack.Save(func(e *state.Edit) { e.SetOrigin(origin) })
+}
+
+func (t *target) releaseIn(ctx context.Context, cloud connection, stack *state.Stack, yes bool) error {
+	withHeat, ok := cloud.(realCloud)
+	if !ok {
+		return usagef("the simulator has no Heat; leave out --sim")
+	}
+	// This also refuses another project, where the Heat stack would seem to be gone.
+	if err := checkIntact(ctx, cloud, stack); err != nil {
+		return fmt.Errorf("%w\nNothing was released", err)
+	}
+	session, err := withHeat.Session(ctx)
+	if err != nil {
+		return err
+	}
+	var turn sync.Mutex
+	release := orchestration.Release{Client: orchestration.Client{Session: session}, State: stack, Progress: func(step string) {
+		turn.Lock()
+		defer turn.Unlock()
+		t.err.Printf("  %s\n", step)
+	}}
+	stacks, err := release.Check(ctx)
+	if err != nil {
+		return err
+	}
+	name, objects := stack.Origin().Name, show.Count(len(stack.Objects()), "resource")
+	if stacks > 0 {
+		t.err.Printf("Heat will forget %s (%s in all) and leave its %s to stackc. This cannot be undone.\n", name, show.Count(stacks, "stack"), objects)
+		if !yes {
+			if err := t.confirm("this deletes Heat's record of the stack"); err != nil {
+				return err
+			}
+		}
+		if err := release.Run(ctx); err != nil {
+			return err
+		}
+	}
+	if err := checkIntact(ctx, cloud, stack); err != nil {
+		return fmt.Errorf("the Heat stack is gone, but the check afterwards failed: %w", err)
+	}
+	t.err.Printf("Heat has let go of %s, and its %s are intact.\n", name, objects)
+	return nil
+}
+
+// checkIntact makes sure that the cloud has every object of a stack.
+func checkIntact(ctx context.Context, cloud driver.Cloud, stack *state.Stack) error {
+	entries, err := survey.Status(ctx, cloud, stack)
+	var gone []string
+	for _, e := range entries {
+		if e.Seen.Status == driver.Gone {
+			gone = append(gone, e.Object.Address.String())
+		}
+	}
+	if gone == nil {
+		return err
+	}
+	return errors.New("the cloud no longer has " + strings.Join(gone, ", ") + "; deploy to make it anew, or drop it with `stackc state forget`")
+}
