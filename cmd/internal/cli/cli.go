@@ -206,6 +206,9 @@ func (c command) run(a *app, args []string) error {
 		slices.Contains(dialects, sim.Dialect(args[i+1])) {
 		return usagef("write --sim=%s, with the =", args[i+1])
 	}
+	if err := checkURLsInPlace(flags); err != nil {
+		return err
+	}
 	if err := c.checkOperands(flags.Args()); err != nil {
 		return err
 	}

@@ -4,9 +4,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spf13/pflag"
 
 	"github.com/stackc/stackc/compiler/environment"
 	"github.com/stackc/stackc/runtime/state"
@@ -53,12 +56,7 @@ func resemblesDatabase(place string) bool {
 }
 
 func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // shared reports whether the stack is in a database.
@@ -73,6 +71,22 @@ func (t *target) folderFor(dialect sim.Dialect) state.Folder {
 		return state.Folder(t.home)
 	}
 	return state.Folder(filepath.Join(t.home, "sim-"+string(dialect)))
+}
+
+// checkURLsInPlace keeps a database's URL from being taken for a path or a name, and shown as that.
+func checkURLsInPlace(flags *pflag.FlagSet) error {
+	given := slices.Clone(flags.Args())
+	flags.Visit(func(f *pflag.Flag) {
+		if list, ok := f.Value.(pflag.SliceValue); ok {
+			given = append(given, list.GetSlice()...)
+		} else if f.Name != "state" {
+			given = append(given, f.Value.String())
+		}
+	})
+	if slices.ContainsFunc(given, postgres.IsURL) {
+		return usagef("a database's URL goes after --state")
+	}
+	return nil
 }
 
 // withoutDatabaseURLs is for a complaint about the command line, which may quote a misplaced URL.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"os"
@@ -120,7 +121,7 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 		return err
 	}
 
-	if err := t.checkNotRenamed(ctx, g); err != nil {
+	if err := errors.Join(t.checkNotRenamed(ctx, g), t.checkNotNamesake(s.stack, g)); err != nil {
 		return err
 	}
 

@@ -51,6 +51,8 @@ type target struct {
 	flags targetFlags
 	// name is empty until chooseStack if only a folder was given.
 	name string
+	// unnamed is set if chooseStack took it for being the only one.
+	unnamed bool
 	// template is the file that the stack is named after, if it is.
 	template string
 	// home is the folder of simulated stacks and, unless there is a database, of real ones.
@@ -67,8 +69,6 @@ func (a *app) locate(f targetFlags, path string, settings *environment.Environme
 		return nil, usagef("there is no simulator %q; use --sim=%s or --sim=%s", f.sim, sim.OpenStack, sim.Rackspace)
 	case f.sim != "" && f.cloud != "":
 		return nil, usagef("--sim and --os-cloud name two clouds; keep one")
-	case postgres.IsURL(path) || postgres.IsURL(f.stack):
-		return nil, usagef("a database's URL goes after --state")
 	}
 	f.cloud = cmp.Or(f.cloud, settings.Stack.Cloud)
 	t := &target{app: a, flags: f, name: cmp.Or(f.stack, settings.Stack.Name)}
@@ -100,7 +100,7 @@ func (t *target) chooseStack(ctx context.Context) error {
 	case err != nil:
 		return err
 	case t.name == "" && len(names) == 1:
-		t.name = names[0]
+		t.name, t.unnamed = names[0], true
 	case t.name == "" && len(names) > 1:
 		return usagef("%s has several stacks (%s); name one with --stack or by its template", t.store, strings.Join(names, ", "))
 	case !slices.Contains(names, t.name):
@@ -136,17 +136,17 @@ func (t *target) checkNotRenamed(ctx context.Context, g *graph.Graph) error {
 	if t.template == "" || slices.Contains(names, t.name) {
 		return nil
 	}
-	types := map[graph.Address]string{}
-	for _, node := range g.Nodes {
-		types[node.Address] = node.TypeName
-	}
+	types := typesByAddress(g)
 	for _, name := range names {
 		hasTemplate := slices.ContainsFunc(review.Extensions, func(extension string) bool {
 			_, err := os.Stat(filepath.Join(filepath.Dir(t.template), name+extension))
 			return err == nil
 		})
+		if hasTemplate {
+			continue
+		}
 		other, err := state.Read(ctx, t.store, name, t.getenv(state.KeyVariable))
-		if hasTemplate || err != nil {
+		if err != nil {
 			continue
 		}
 		objects := other.Objects()
@@ -159,6 +159,37 @@ func (t *target) checkNotRenamed(ctx context.Context, g *graph.Graph) error {
 	return nil
 }
 
+// checkNotNamesake refuses to take over a stack in a database that seems to share
+// only its file name with this template, as every stack.kdsl would.
+func (t *target) checkNotNamesake(stack *state.Stack, g *graph.Graph) error {
+	if !t.shared() || t.template == "" {
+		return nil
+	}
+	types, objects := typesByAddress(g), stack.Objects()
+	total := len(objects)
+	strangers := slices.DeleteFunc(objects, func(o state.Object) bool {
+		for group := range o.Address.Memberships() {
+			if types[group] != "" { // a group may shrink
+				return true
+			}
+		}
+		return types[o.Address] == o.Type
+	})
+	if 2*len(strangers) > total {
+		return fmt.Errorf("%s has a stack %s, but %s lacks most of its resources, such as %s, so it may be someone else's; "+
+			"pass --stack %[2]s to change that one, or --stack with another name to make your own", t.store, t.name, t.template, strangers[0].Address)
+	}
+	return nil
+}
+
+func typesByAddress(g *graph.Graph) map[graph.Address]string {
+	types := map[graph.Address]string{}
+	for _, node := range g.Nodes {
+		types[node.Address] = node.TypeName
+	}
+	return types
+}
+
 // read returns the stack's state without locking it.
 func (t *target) read(ctx context.Context) (*state.Stack, error) {
 	return state.Read(ctx, t.store, t.name, t.getenv(state.KeyVariable))
@@ -166,6 +197,10 @@ func (t *target) read(ctx context.Context) (*state.Stack, error) {
 
 // open locks the stack's state until it is closed.
 func (t *target) open(ctx context.Context) (*state.Stack, error) {
+	if t.unnamed && t.shared() {
+		// Unlike a folder's only stack, it need have nothing to do with where the user is.
+		return nil, usagef("a stack in a database is changed only by name; pass --stack %s if that is the one", t.name)
+	}
 	return state.Open(ctx, t.store, t.name, t.getenv(state.KeyVariable))
 }
 

@@ -28,6 +28,9 @@ END $$`
 
 // hasLayout reports whether the tables are there, and refuses those of a later release.
 func (s *Store) hasLayout(ctx context.Context) (bool, error) {
+	if s.laidOut {
+		return true, nil
+	}
 	found, err := s.run(ctx, s.patience(), sql(`SELECT max(version)::text FROM stackc.layout`))
 	if code(err) == undefinedTable {
 		return false, nil
@@ -41,6 +44,7 @@ func (s *Store) hasLayout(ctx context.Context) (bool, error) {
 	case version > layoutVersion:
 		return false, fmt.Errorf("its tables have layout %d, and this stackc knows up to layout %d; upgrade stackc", version, layoutVersion)
 	}
+	s.laidOut = true
 	return true, nil
 }
 

@@ -18,6 +18,8 @@ type Store struct {
 	session
 	// held has the stacks that it has locked, since a session is never refused its own lock.
 	held map[string]*state.LockedError
+	// laidOut is set once the tables have been seen.
+	laidOut bool
 }
 
 // New returns the store at a URL, and connects when it is first used. What the
