@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stackc/stackc/runtime/driver"
@@ -68,71 +67,20 @@ func files(t *testing.T, folder state.Folder) map[string][]byte {
 	return all
 }
 
-// testStore is what any Store must do.
-func testStore(t *testing.T, newStore func(*testing.T) state.Store) {
-	t.Run("stacks are apart", func(t *testing.T) {
-		store := newStore(t)
-		names := []string{"../up", "CON", "Demo", "a/b", "demo", "é"}
-		for i, name := range names {
-			must(t, put(open(t, store, name, ""), i))
-		}
-		listed, err := store.Stacks(t.Context())
-		must(t, err)
-		if objects := read(t, store).Objects(); !slices.Equal(listed, names) || len(objects) != 1 || objects[0].ID != "id4" {
-			t.Errorf("the stacks are %q, and demo has %v", listed, objects)
-		}
-	})
-	t.Run("one writer, any readers", func(t *testing.T) {
-		store := newStore(t)
-		first, racer := open(t, store, "demo", ""), open(t, store, "demo", "")
-		must(t, put(first, 1))
-		mustFail(t, put(racer, 2), "is locked by")
-		_, err := state.Open(t.Context(), store, "demo", "")
-		if locked, ok := errors.AsType[*state.LockedError](err); !ok || locked.Since.IsZero() || !strings.Contains(locked.Holder, fmt.Sprint(os.Getpid())) {
-			t.Errorf("a second writer got: %v", err)
-		}
-		if len(read(t, store).Objects()) != 1 {
-			t.Error("a reader does not see the write")
-		}
-		must(t, first.Close())
-		must(t, put(open(t, store, "demo", ""), 3))
-	})
-	t.Run("a late first write loses nothing", func(t *testing.T) {
-		store := newStore(t)
-		first, racer := open(t, store, "demo", ""), open(t, store, "demo", "")
-		must(t, errors.Join(put(first, 1), first.Close()))
-		mustFail(t, put(racer, 2), "another run created")
-	})
-	t.Run("writes are grouped", func(t *testing.T) {
-		store := newStore(t)
-		s := open(t, store, "demo", "")
-		var writers sync.WaitGroup
-		for i := range 500 {
-			writers.Go(func() { _ = put(s, i) })
-		}
-		writers.Wait()
-		must(t, s.Err())
-		if again := read(t, store); len(again.Objects()) != 500 || again.Serial() > 250 || again.Lineage() != s.Lineage() {
-			t.Errorf("%d objects in %d writes", len(again.Objects()), again.Serial())
-		}
-	})
-	t.Run("records are checked", func(t *testing.T) {
-		for _, changes := range []state.Records{{"header": nil}, {"object/t1": nil}, {"object/t1": []byte("12345678{}")}} {
-			store := newStore(t)
-			s := open(t, store, "demo", "")
-			must(t, errors.Join(put(s, 1), s.Close()))
-			w, err := store.Lock(t.Context(), "demo")
-			must(t, err)
-			must(t, errors.Join(w.Write(changes), w.Close()))
-			if _, err := state.Read(t.Context(), store, "demo", ""); !errors.Is(err, state.ErrDamaged) {
-				t.Errorf("after %q: %v", changes, err)
-			}
-		}
+func TestFolder(t *testing.T) {
+	testStore(t, func(t *testing.T) connect {
+		folder := newFolder(t)
+		return func() state.Store { return folder }
 	})
 }
 
-func TestFolder(t *testing.T) {
-	testStore(t, func(t *testing.T) state.Store { return newFolder(t) })
+func TestFolderLocksANewStackByItsFirstWrite(t *testing.T) {
+	folder := newFolder(t)
+	first, racer, late := open(t, folder, "demo", ""), open(t, folder, "demo", ""), open(t, folder, "demo", "")
+	must(t, put(first, 1))
+	mustFail(t, put(racer, 2), "is locked by")
+	must(t, first.Close())
+	mustFail(t, put(late, 3), "another run created")
 }
 
 func TestFolderIsUntouchedUntilSomethingChanges(t *testing.T) {

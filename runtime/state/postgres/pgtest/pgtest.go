@@ -50,9 +50,10 @@ func Start(t testing.TB) *Server {
 	if len(found) == 0 {
 		t.Fatal("there is no initdb; install PostgreSQL")
 	}
-	s.bin = filepath.Dir(found[len(found)-1])
+	initdb, err := filepath.EvalSymlinks(found[len(found)-1])
+	s.check(err)
+	s.bin = filepath.Dir(initdb)
 
-	var err error
 	s.dir, err = os.MkdirTemp("", "stackc-postgres-") // t.TempDir lies in a folder that only its user can enter
 	s.check(err)
 	t.Cleanup(func() { s.Crash(); s.check(os.RemoveAll(s.dir)) })
@@ -65,7 +66,7 @@ func Start(t testing.TB) *Server {
 		s.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 		s.check(os.Chown(s.dir, uid, gid))
 	}
-	s.output("initdb", "-D", "data", "-U", User, "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync")
+	s.output(t, "initdb", "-D", "data", "-U", User, "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync")
 	s.Restart()
 	return s
 }
@@ -82,10 +83,10 @@ func (s *Server) command(name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (s *Server) output(name string, args ...string) string {
+func (s *Server) output(t testing.TB, name string, args ...string) string {
 	text, err := s.command(name, args...).CombinedOutput()
 	if err != nil {
-		s.t.Fatalf("%s: %v\n%s", name, err, text)
+		t.Fatalf("%s: %v\n%s", name, err, text)
 	}
 	return string(text)
 }
@@ -177,8 +178,8 @@ func (s *Server) Exec(t testing.TB, database, sql string) (last string) {
 }
 
 // Dump returns what pg_dump makes of a database, with bytes as text where they are printable.
-func (s *Server) Dump(database string) string {
-	return s.output("pg_dump", s.URL(database)+"?options=-cbytea_output%3Descape")
+func (s *Server) Dump(t testing.TB, database string) string {
+	return s.output(t, "pg_dump", s.URL(database)+"?options=-cbytea_output%3Descape")
 }
 
 // Log returns all that the server has logged, which includes every statement and its arguments.

@@ -1,0 +1,3 @@
+stack:
+  name: shop-dev
+  cloud: dev

@@ -1,0 +1,5 @@
+stack:
+  name: shop-staging
+  cloud: staging
+parameters:
+  servers: 2
