@@ -51,6 +51,8 @@ type Stack struct {
 	Ref
 	Status Status
 	Reason string
+	// Updated is the time of its last update, if it has had one.
+	Updated string
 	// Parent is the id of the stack that it is nested in, if any.
 	Parent string
 	// Parameters maps each name to a string, which is Masked for a hidden one.
@@ -84,6 +86,7 @@ func (c Client) Find(ctx context.Context, nameOrID string) (Stack, error) {
 		Ref:    Ref{Name: body.Get("stack_name").Text(), ID: body.Get("id").Text()},
 		Status: Status(body.Get("stack_status").Text()), Reason: body.Get("stack_status_reason").Text(),
 		Parent: body.Get("parent").Text(), Parameters: body.Get("parameters"), Outputs: value.Map(outputs...),
+		Updated: body.Get("updated_time").Text(),
 	}, err
 }
 
@@ -179,10 +182,35 @@ func nestedStack(resource value.Value) Ref {
 	return Ref{}
 }
 
-// Attributes returns a map of a resource's attributes, with no secret marked.
-func (c Client) Attributes(ctx context.Context, r *Resource) (value.Value, error) {
+// Attributes returns a map that has the named attributes of a resource, with no secret marked.
+func (c Client) Attributes(ctx context.Context, r *Resource, names ...string) (value.Value, error) {
 	body, err := c.Session.Do(ctx, API, rest.Call{
-		What: "read the Heat resource " + r.Name, Path: r.Stack.Path("resources", r.Name), Reply: "resource",
+		What: "read the Heat resource " + r.Name, Path: r.Stack.Path("resources", r.Name), Query: url.Values{"with_attr": names}, Reply: "resource",
 	})
 	return body.Get("attributes"), err
+}
+
+// Applied returns the properties that a resource was last created or updated with,
+// hidden values included and unmarked. It is null if Heat has purged that event.
+func (c Client) Applied(ctx context.Context, r *Resource) (value.Value, error) {
+	call := rest.Call{
+		What: "read the events of the Heat resource " + r.Name, Path: r.Stack.Path("resources", r.Name, "events"),
+		Query: url.Values{"sort_dir": {"desc"}}, Reply: "events",
+	}
+	events, err := c.Session.List(ctx, API, call)
+	latest := slices.IndexFunc(events, func(event value.Value) bool {
+		status := event.Get("resource_status").Text()
+		return event.Get("physical_resource_id").Text() == r.PhysicalID && (status == "CREATE_COMPLETE" || status == "UPDATE_COMPLETE")
+	})
+	if latest >= 0 {
+		var event value.Value
+		call.Path, call.Query, call.Reply = append(call.Path, events[latest].Get("id").Text()), nil, "event"
+		if event, err = c.Session.Do(ctx, API, call); err == nil {
+			return event.Get("resource_properties"), nil
+		}
+	}
+	if rest.IsGone(err) {
+		return value.Null, nil
+	}
+	return value.Null, err
 }

@@ -80,7 +80,7 @@ func commands() []command {
 	return []command{
 		validateCommand, fmtCommand, explainCommand, renderCommand, portCommand,
 		planCommand, deployCommand, statusCommand, outputCommand, destroyCommand, listCommand, stateCommand,
-		simCommand, versionCommand,
+		adoptCommand, simCommand, versionCommand,
 	}
 }
 

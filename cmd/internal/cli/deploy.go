@@ -112,6 +112,9 @@ func (a *app) carryOut(s session, f runFlags) error {
 		a.err.Plan(s.plan)
 	}
 	a.err.Printf("%s\n", show.PlanSummary(s.plan, nil))
+	if err := s.checkReleased(); err != nil {
+		return err
+	}
 	if s.plan.Destructive() && !f.yes {
 		if err := a.confirm("this deletes or restarts something"); err != nil {
 			return err
