@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build test test-race test-oracle test-cloud lint bench
+.PHONY: build test test-race test-postgres test-oracle test-cloud lint bench
 
 build:
 	go build -trimpath -o bin/stackc ./cmd/stackc
@@ -14,6 +14,10 @@ test:
 test-race:
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -cpu 1 -skip 'PublicTemplates|FormattingKeeps|RenderAsInHeat|EndlessWork' ./...
 
+# Starts PostgreSQL servers of its own, on private ports.
+test-postgres:
+	go test -tags postgres -run Postgres ./runtime/state/... ./cmd/stackc
+
 # Compares stackc with real Heat, loaded from Debian's python3-heat, and runs real pre-commit.
 test-oracle:
 	go test -tags oracle -run Oracle ./...
@@ -25,7 +29,7 @@ test-cloud:
 	go test -tags cloud -run Cloud -count 1 -p 1 -timeout 15m ./...
 
 lint:
-	go vet -tags cloud,oracle ./...
+	go vet -tags cloud,oracle,postgres ./...
 	golangci-lint run ./...
 
 # Times stackc beside Heat and OpenTofu; see docs/performance.md. SUITES picks some.

@@ -318,7 +318,7 @@ func mistakesHidePassword(m *team) {
 		{"%2F", edited("admin:", "admin:x/")},
 		{"starts with postgres://", edited("postgres://", "postgress://")},
 		{"starts with postgres://", edited("postgres://", "postgres:/")},
-		{"starts with postgres://", edited("postgres://", " postgres://")},
+		{"starts with postgres://", edited("postgres://", `"postgres://`)},
 		{"starts with postgres://", edited("postgres://", "")},
 		{"starts with postgres://", edited(url, "host=127.0.0.1 password="+pgtest.Password)},
 		{"after --state", []string{"list", url}},
@@ -363,7 +363,7 @@ func moveInAndOut(m *team) {
 
 	m.setenv(state.KeyVariable, m.key)
 	move(state.DefaultFolder, url, "--key-file", ".stackc/key")
-	move(url, "back")
+	move(url+"\r\n", "back")
 	if token(url) != want || token("back") != want {
 		m.Error("the secret has changed")
 	}

@@ -19,6 +19,10 @@ import (
 
 // keepStateAt chooses the store, from a folder's path or a database's URL.
 func (t *target) keepStateAt(place string) (err error) {
+	// A URL from a file or a CI system's secret often ends with a line break.
+	if url := strings.TrimSpace(place); postgres.IsURL(url) {
+		place = url
+	}
 	switch {
 	case !postgres.IsURL(place) && resemblesDatabase(place):
 		// It is not quoted, since it may hold a password.

@@ -2,7 +2,6 @@
 //
 // A Store has one connection. Its locks are that session's advisory locks and its
 // writes go through that session, so no write can land after its lock has gone.
-// It uses only pgx's wire layer, since the rest would slow the start of every command.
 package postgres
 
 import (
