@@ -8,6 +8,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/stdlib/cinder"
 	"github.com/stackc/stackc/stdlib/sim"
 )
 
@@ -245,6 +246,12 @@ func disksContract(r *run) {
 	withData := r.create(serverType, head+`'image': 'coreos', 'scheduler_hints': {'rack': 'any'}, 'personality': {'/etc/motd': 'hi'},
 		'block_device_mapping_v2': [{'image': 'cirros', 'volume_size': 1, 'boot_index': -1, 'delete_on_termination': true}]}`)
 	r.equal("the image of a server with a volume", r.get(withData, "show").Attributes.Get("show").Get("image").Get("id"), `'`+coreosID+`'`)
+
+	// As in Heat, the older form boots from vda even beside an image.
+	root := r.create(cinder.VolumeType, `{'size': 1, 'image': 'cirros'}`)
+	mentions(r, r.refused(serverType, head+`'image': 'coreos', 'block_device_mapping_v2': [{'device_name': 'vda', 'volume_id': '`+root.ID+`'}]}`), "same device name")
+	r.create(serverType, head+`'image': 'coreos', 'block_device_mapping': [{'device_name': 'vda', 'volume_id': '`+root.ID+`'}]}`)
+	r.equal("the root's device", r.get(root, "show").Attributes.Get("show").Get("attachments").Items()[0].Get("device"), `'/dev/vda'`)
 }
 
 func namesContract(r *run) {

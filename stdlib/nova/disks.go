@@ -2,26 +2,31 @@ package nova
 
 import (
 	"context"
+	"errors"
 	"slices"
-	"strings"
 
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/stdlib/openstack"
 )
 
-// addDisks sends both of Heat's forms of block device mapping in Nova's newer one.
+// addDisks sends a block device mapping in the form that the template has. Only
+// in the older one does Nova take a volume as vda beside an image, and boot from it.
 func (c *creation) addDisks(ctx context.Context) error {
-	mappings := slices.Clone(c.inputs.Get("block_device_mapping_v2").Items())
-	for _, old := range c.inputs.Get("block_device_mapping").Items() {
-		// The older form has no boot order: it boots from vda.
-		order := int64(-1)
-		if strings.TrimPrefix(old.Get("device_name").Text(), "/dev/") == "vda" {
-			order = 0
-		}
-		mappings = append(mappings, old.With("boot_index", value.Int(order)))
+	older, err := openstack.Each(c.inputs.Get("block_device_mapping"), func(mapping value.Value) (value.Value, error) {
+		var disk openstack.Body
+		putDiskOptions(&disk, mapping)
+		err := errors.Join(
+			c.putID(ctx, &disk, "volume_id", openstack.Volumes, mapping.Get("volume_id")),
+			c.putID(ctx, &disk, "snapshot_id", openstack.Snapshots, mapping.Get("snapshot_id")),
+		)
+		return disk.Value(), err
+	})
+	if err != nil {
+		return err
 	}
-	disks, err := openstack.Each(value.List(mappings...), func(mapping value.Value) (value.Value, error) { return c.disk(ctx, mapping) })
+	c.server.PutSet("block_device_mapping", older)
+	disks, err := openstack.Each(c.inputs.Get("block_device_mapping_v2"), func(mapping value.Value) (value.Value, error) { return c.disk(ctx, mapping) })
 	if err != nil || disks.Len() == 0 {
 		return err
 	}
@@ -66,11 +71,15 @@ func (c *creation) disk(ctx context.Context, mapping value.Value) (value.Value, 
 		disk.PutSet("guest_format", mapping.Get("ephemeral_format"))
 		disk.PutSet("volume_size", mapping.Get("ephemeral_size"))
 	}
+	putDiskOptions(disk, mapping)
+	return disk.Value(), err
+}
+
+func putDiskOptions(disk *openstack.Body, mapping value.Value) {
 	for _, key := range []string{"device_name", "device_type", "disk_bus", "boot_index", "delete_on_termination"} {
 		disk.PutSet(key, mapping.Get(key))
 	}
 	if size := mapping.Get("volume_size"); size.Int() > 0 {
 		disk.Put("volume_size", size)
 	}
-	return disk.Value(), err
 }

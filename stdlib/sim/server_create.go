@@ -47,6 +47,7 @@ type createRequest struct {
 	AvailabilityZone string                  `json:"availability_zone"`
 	ConfigDrive      json.RawMessage         `json:"config_drive"`
 	Disks            []disk                  `json:"block_device_mapping_v2"`
+	OlderDisks       []olderDisk             `json:"block_device_mapping"`
 	MinCount         int                     `json:"min_count"`
 	MaxCount         int                     `json:"max_count"`
 }
@@ -56,7 +57,7 @@ func createFields() map[string]span {
 	maps.Copy(fields, map[string]span{
 		"flavorRef": {}, "networks": {}, "key_name": {}, "user_data": {}, "security_groups": {},
 		"availability_zone": {}, "config_drive": {}, "block_device_mapping_v2": {}, "tags": {since: 52},
-		"min_count": {}, "max_count": {},
+		"block_device_mapping": {}, "min_count": {}, "max_count": {},
 	})
 	return fields
 }
@@ -122,6 +123,12 @@ func (c *call) checkCreate(given *createRequest) *problem {
 	f, p := c.flavorRef(given.FlavorRef)
 	if p := cmp.Or(c.checkBoot(&given.boot), checkTags(given.Tags), p); p != nil {
 		return p
+	}
+	if given.ImageRef != "" && slices.ContainsFunc(given.Disks, disk.isRootVolume) {
+		return badRequest("The volume cannot be assigned the same device name as the root device vda")
+	}
+	for _, d := range given.OlderDisks {
+		given.Disks = append(given.Disks, d.newer())
 	}
 	for _, d := range given.Disks {
 		if p := c.checkDisk(d); p != nil {

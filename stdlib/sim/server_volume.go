@@ -3,6 +3,7 @@ package sim
 import (
 	"net/http"
 	"slices"
+	"strings"
 )
 
 // disk is a block device mapping.
@@ -17,6 +18,29 @@ type disk struct {
 }
 
 func (d disk) boots() bool { return d.BootIndex != nil && *d.BootIndex == 0 }
+
+func (d disk) isRootVolume() bool {
+	return d.DestinationType == "volume" && strings.TrimPrefix(d.Device, "/dev/") == "vda"
+}
+
+// olderDisk is the older form of a mapping, which has no boot order.
+type olderDisk struct {
+	disk
+	VolumeID   string `json:"volume_id"`
+	SnapshotID string `json:"snapshot_id"`
+}
+
+func (o olderDisk) newer() disk {
+	d := o.disk
+	d.DestinationType, d.SourceType, d.UUID = "volume", "volume", o.VolumeID
+	if o.SnapshotID != "" {
+		d.SourceType, d.UUID = "snapshot", o.SnapshotID
+	}
+	if d.isRootVolume() {
+		d.BootIndex = new(int)
+	}
+	return d
+}
 
 func (r *region) checkDisk(d disk) *problem {
 	switch v := r.volumes.get(d.UUID); {
