@@ -36,7 +36,7 @@ func (e *evaluator) buildGraph() *graph.Graph {
 		e.add(cycle)
 	}
 	g.Requirements = e.outsideRequirements()
-	g.Vacancies = e.vacancies
+	g.Vacancies, g.ReadsProject = e.vacancies, e.readsProject
 	g.Begin = e.laterPasses(top)
 	return g
 }

@@ -25,6 +25,8 @@ type evaluator struct {
 	kind     passKind
 	identity graph.Stack
 	facts    graph.Facts
+	// readsProject is set once stack.project_id has been read.
+	readsProject bool
 
 	cells map[cellKey]*cell
 	// hidden holds the edges for each list or map of handles that an unknown has

@@ -257,6 +257,7 @@ func (e *evaluator) stackAttribute(s *scope, name string) value.Value {
 	case name == schema.ID:
 		return e.derivedID(s.address(), label)
 	case name == "project_id":
+		e.readsProject = true
 		return knownIfSet(e.identity.ProjectID, "stack.project_id")
 	case e.Identities[s.address()].Name != "":
 		return value.String(e.Identities[s.address()].Name)

@@ -26,6 +26,8 @@ type Graph struct {
 	Requirements []Requirement
 	// Vacancies are the places from which the template may have taken objects away.
 	Vacancies []Vacancy
+	// ReadsProject is set if stack.project_id was read in making it.
+	ReadsProject bool
 	// Begin starts a Pass.
 	Begin func(Stack, Facts) Pass
 }
