@@ -24,6 +24,7 @@ func TestMain(m *testing.M) {
 // credentials, and $CHECKOUT is the project. It has these commands of its own:
 //
 //	status N                  the next stackc must exit with N: status 2 stackc deploy
+//	keep NAME                 sets the variable NAME to the last output
 //	cloud start KIND          starts a simulator, and points OS_CLOUD at it
 //	cloud servers             prints the names of its servers, sorted
 //	cloud requests METHOD RE  prints how many requests matched, and forgets them all
@@ -40,7 +41,7 @@ func TestScripts(t *testing.T) {
 			env.Values[cloudKey{}] = &scriptCloud{}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "cloud": cloudCommand},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "keep": keepCommand, "cloud": cloudCommand},
 	})
 }
 
@@ -52,6 +53,10 @@ func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
 	if want := "exit status " + args[0]; got != want {
 		ts.Fatalf("got %s, want %s", got, want)
 	}
+}
+
+func keepCommand(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 }
 
 type cloudKey struct{}

@@ -13,6 +13,7 @@ const (
 	InUse           Code = "in-use"
 	TakenAlong      Code = "taken-along"
 	LeftBehind      Code = "left-behind"
+	Recovered       Code = "recovered"
 	OtherCopy       Code = "other-copy"
 	Unrecorded      Code = "unrecorded"
 	Renamed         Code = "renamed"

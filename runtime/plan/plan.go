@@ -33,6 +33,8 @@ type Plan struct {
 	Outputs []graph.Output
 	// Safeguards lists the objects that gain or lose @protect or retention.
 	Safeguards []graph.Address
+	// Withheld lists the recovered objects that would be replaced or rebuilt unasked.
+	Withheld []graph.Address
 	// Secrets holds the secrets met so far, to be kept out of messages.
 	Secrets *secret.Set
 
@@ -230,6 +232,8 @@ type Options struct {
 	// AllowDuplicate goes ahead although the cloud has objects of a stack of this
 	// name that the state does not know. They are left alone.
 	AllowDuplicate bool
+	// ListWithheld makes Plan.Withheld no error, for a plan that is only shown.
+	ListWithheld bool
 	// Expand compiles the graph again. It is called if the cloud shows members of
 	// groups to have failed since they were recorded, as those must be the first to go.
 	Expand func(prior func(graph.Address) graph.Membership) (*graph.Graph, diag.List)

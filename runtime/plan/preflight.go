@@ -16,6 +16,7 @@ import (
 )
 
 func (p *planner) preflight() {
+	p.guardRecovered()
 	var checks sync.WaitGroup
 	checks.Go(p.checkRequirements)
 	checks.Go(p.checkQuotas)
@@ -175,7 +176,7 @@ func (p *planner) settleStrays(strays []survey.Stray) {
 	p.refuseDuplicate(diag.Unrecorded, unrecorded, "this stack made objects that its state has no record of",
 		"the state is out of date: use its newest copy, or delete them")
 	p.refuseDuplicate(diag.OtherCopy, others, fmt.Sprintf("the project already has a stack named %q, whose state is somewhere else", p.Stack.Name),
-		"point --state at that state, or choose another name with --stack")
+		"point --state at that state, rebuild it with stackc recover if it is lost, or choose another name with --stack")
 }
 
 func (p *planner) refuseDuplicate(code diag.Code, names []string, message, hint string) {

@@ -101,6 +101,7 @@ type storedObject struct {
 	Failed       bool              `json:"failed,omitempty"`
 	Incomplete   bool              `json:"incomplete,omitempty"`
 	Deleting     bool              `json:"deleting,omitempty"`
+	Recovered    bool              `json:"recovered,omitempty"`
 	SentAt       time.Time         `json:"sent_at,omitzero"`
 	Resent       bool              `json:"resent,omitempty"`
 	Key          string            `json:"key,omitempty"`
@@ -211,7 +212,7 @@ func (k *dataKey) storeObject(o Object) storedObject {
 		Attributes: k.store(o.Attributes), Inherited: o.Inherited, Claims: o.Claims, Needs: o.Needs,
 		Protect: o.Protect, Retain: o.Retain, TimeoutMS: o.Timeout.Milliseconds(),
 		Failed: o.Failed, Incomplete: o.Incomplete, Deleting: o.Deleting, SentAt: o.SentAt.UTC(), Resent: o.Resent,
-		Key: o.Key, Before: o.Before,
+		Key: o.Key, Before: o.Before, Recovered: o.Recovered,
 	}
 }
 
@@ -227,7 +228,7 @@ func (k *dataKey) loadObject(body []byte) (Object, error) {
 		Attributes: attributes, Inherited: o.Inherited, Claims: o.Claims, Needs: o.Needs,
 		Protect: o.Protect, Retain: o.Retain, Timeout: time.Duration(o.TimeoutMS) * time.Millisecond,
 		Failed: o.Failed, Incomplete: o.Incomplete, Deleting: o.Deleting, SentAt: o.SentAt, Resent: o.Resent,
-		Key: o.Key, Before: o.Before,
+		Key: o.Key, Before: o.Before, Recovered: o.Recovered,
 	}, errors.Join(err, idErr, attributesErr)
 }
 

@@ -66,6 +66,8 @@ type Object struct {
 	Incomplete bool
 	// Deleting is set on a Deposed object once a delete may have reached the cloud.
 	Deleting bool
+	// Recovered is set while Inputs are only what a recovery took them to be.
+	Recovered bool
 	// SentAt is when its create was last sent.
 	SentAt time.Time
 	// Resent is set if the create was sent again while in doubt, so a twin may appear.

@@ -102,7 +102,7 @@ func (s *Survey) Strays(typeName string, objects []state.Object) ([]Stray, error
 	var strays []Stray
 	add := func(kinship Kinship, seen driver.Observation, original *state.Object) {
 		o := state.Object{
-			Marker: seen.Marker, Address: markedAddress(seen.Marker), Type: typeName, FoundBy: schema.ByMarker,
+			Marker: seen.Marker, Address: MarkedAddress(seen.Marker), Type: typeName, FoundBy: schema.ByMarker,
 			Phase: state.Deposed, ID: seen.ID, Failed: seen.Status == driver.Failed,
 		}
 		if original != nil {
@@ -159,8 +159,8 @@ func (s *Survey) confirm(strays []Stray) ([]Stray, error) {
 	return slices.DeleteFunc(strays, func(stray Stray) bool { return stray.Seen.Status == driver.Gone }), nil
 }
 
-// markedAddress returns the address in a marker, which anyone may have written.
-func markedAddress(marker driver.Marker) graph.Address {
+// MarkedAddress returns the address in a marker, which anyone may have written.
+func MarkedAddress(marker driver.Marker) graph.Address {
 	address, err := graph.Address{}.Parse(marker.Address)
 	if err != nil {
 		return graph.Address{}.Child("unknown")

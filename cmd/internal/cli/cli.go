@@ -79,7 +79,7 @@ func (a *app) getenv(name string) string {
 func commands() []command {
 	return []command{
 		validateCommand, fmtCommand, explainCommand, renderCommand, portCommand,
-		planCommand, deployCommand, statusCommand, outputCommand, destroyCommand, listCommand, stateCommand,
+		planCommand, deployCommand, statusCommand, outputCommand, destroyCommand, listCommand, recoverCommand, stateCommand,
 		adoptCommand, simCommand, versionCommand,
 	}
 }

@@ -73,6 +73,32 @@ type session struct {
 	plan  *plan.Plan
 }
 
+// loaded is a template with its inputs and its stack.
+type loaded struct {
+	target  *target
+	inputs  inputs
+	program *compiler.Program
+	// diags have yet to be reported.
+	diags diag.List
+}
+
+func (a *app) loadTemplate(input inputFlags, flags targetFlags, path string) (l loaded, err error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return l, usagef("%s is a folder; name the template in it", path)
+	}
+	if l.inputs, err = input.read(); err != nil {
+		return l, err
+	}
+	if l.target, err = a.locate(flags, path, l.inputs.settings); err != nil {
+		return l, err
+	}
+	l.program, l.diags = compiler.Load(stdlib.Env(), path, l.inputs.settings)
+	if l.diags = append(l.diags, l.inputs.diags...); l.program == nil || l.inputs.diags.HasErrors() {
+		return l, a.report(l.diags)
+	}
+	return l, nil
+}
+
 // planDeploy plans for the template at path, and calls use. With changes, the
 // stack is locked from before the plan until use returns.
 func (a *app) planDeploy(f planFlags, path string, changes bool, use func(session) error) (err error) {
@@ -84,21 +110,11 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 		}
 		f.options.Replace = append(f.options.Replace, address)
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return usagef("%s is a folder; name the template in it", path)
-	}
-	in, err := f.input.read()
+	l, err := a.loadTemplate(f.input, f.target, path)
 	if err != nil {
 		return err
 	}
-	t, err := a.locate(f.target, path, in.settings)
-	if err != nil {
-		return err
-	}
-	program, diags := compiler.Load(stdlib.Env(), path, in.settings)
-	if diags = append(diags, in.diags...); program == nil || in.diags.HasErrors() {
-		return a.report(diags)
-	}
+	t, program := l.target, l.program
 
 	var s session
 	open := t.read
@@ -110,14 +126,14 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 	}
 	defer closeInto(&err, s.stack)
 
-	options := compiler.Options{Mode: compiler.Deploy, StackName: t.name, Params: f.paramsFor(a, program, in, s.stack)}
+	options := compiler.Options{Mode: compiler.Deploy, StackName: t.name, Params: f.paramsFor(a, program, l.inputs, s.stack)}
 	options.Identities = s.stack.Origin().Identities()
 	f.options.Expand = func(prior func(graph.Address) graph.Membership) (*graph.Graph, diag.List) {
 		options.Prior = prior
 		return program.Expand(options)
 	}
 	g, more := f.options.Expand(s.stack.Prior())
-	if err := a.report(append(diags, more...)); err != nil {
+	if err := a.report(append(l.diags, more...)); err != nil {
 		return err
 	}
 
@@ -134,6 +150,7 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 			return err
 		}
 	}
+	var diags diag.List
 	s.plan, diags = plan.Deploy(ctx, s.cloud, s.stack, g, f.options)
 	if err := a.report(diags); err != nil {
 		return err

@@ -97,5 +97,5 @@ func checkIntact(ctx context.Context, cloud driver.Cloud, stack *state.Stack) er
 	if gone == nil {
 		return err
 	}
-	return errors.New("the cloud no longer has " + strings.Join(gone, ", ") + "; deploy to make it anew, or drop it with `stackc state forget`")
+	return errors.New("the cloud no longer has " + strings.Join(gone, ", ") + "; repair the stack in Heat and adopt it again, or drop the record with `stackc state forget`")
 }

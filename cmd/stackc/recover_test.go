@@ -1,0 +1,51 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/stackc/stackc/spec/shared"
+	"github.com/stackc/stackc/stdlib/sim"
+)
+
+// loseAndRecover takes a stack of every type through the loss of its state, to its end.
+func (p *project) loseAndRecover(stack string) {
+	template := filepath.Join(shared.Checkout(p), "testdata", "recover", "stack.kdsl")
+	line := func(command string, more ...string) []string {
+		return append([]string{command, template, "--stack", stack, "--state", "state", "-P", "drop=0"}, more...)
+	}
+	p.stackc(line("deploy")...)
+	status, outputs := p.stackc(line("status")...).stdout.String(), p.stackc(line("output", "--show-secrets")...).stdout.String()
+	p.write("token", p.stackc(line("output", "token", "--show-secrets")...).stdout.String())
+	if err := os.RemoveAll(filepath.Join(p.dir, "state")); err != nil {
+		p.Fatal(err)
+	}
+
+	if refusal := p.wait(p.start(line("deploy", "--yes")...), 1).stderr.String(); !strings.Contains(refusal, "stackc recover") {
+		p.Errorf("the refusal does not point to recover:\n%s", refusal)
+	}
+	log := p.stackc(line("recover", "--yes", "--debug", "--secret-file", "token=token")...).stderr.String()
+	for request := range strings.Lines(log) {
+		if strings.Contains(request, " -> ") && !strings.Contains(request, " GET ") && !strings.Contains(request, " HEAD ") && !strings.Contains(request, "/auth/tokens") {
+			p.Errorf("recover sent %s", request)
+		}
+	}
+	p.stackc(line("plan", "--exit-code")...)
+	if diff := cmp.Diff(status+outputs, p.stackc(line("status")...).stdout.String()+p.stackc(line("output", "--show-secrets")...).stdout.String()); diff != "" {
+		p.Errorf("the status and outputs differ (-lost +recovered):\n%s", diff)
+	}
+	p.stackc(line("destroy", "--yes")...)
+}
+
+func TestRecoverEveryType(t *testing.T) {
+	p, cloud := simulated(t, sim.Config{})
+	before := cloud.Inventory()
+	p.loseAndRecover("all")
+	if diff := cmp.Diff(before, cloud.Inventory()); diff != "" {
+		t.Errorf("after destroy (-before +after):\n%s", diff)
+	}
+}

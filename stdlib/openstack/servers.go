@@ -1,0 +1,20 @@
+package openstack
+
+import (
+	"context"
+
+	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/stdlib/openstack/rest"
+)
+
+// ServersBy returns the ids of the project's servers, each under all of its keys.
+func (s *Session) ServersBy(ctx context.Context, keys func(server value.Value) []string) (map[string][]string, error) {
+	servers, err := s.List(ctx, Compute, rest.Call{What: "list each server", Path: []string{"servers", "detail"}, Reply: "servers"})
+	ids := map[string][]string{}
+	for _, server := range servers {
+		for _, key := range keys(server) {
+			ids[key] = append(ids[key], server.Get("id").Text())
+		}
+	}
+	return ids, err
+}
