@@ -4,19 +4,14 @@ package main
 import (
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/stackc/stackc/cmd/internal/cli"
 )
 
-// gcPercent trades memory for time. A run is short and most of what it allocates
-// stays in use, so collecting at the default rate finds little.
-const gcPercent = 300
-
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		paceCollector()
 	}
 	os.Exit(cli.Run(cli.Process{
 		Args:   os.Args[1:],

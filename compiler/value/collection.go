@@ -32,28 +32,28 @@ type Entry struct {
 // Map returns a map that keeps its keys in order. A repeated key keeps its
 // first place and its last value.
 func Map(entries ...Entry) Value {
-	b := &body{keys: make([]string, 0, len(entries)), items: make([]Value, 0, len(entries))}
+	l, items := &layout{keys: make([]string, 0, len(entries))}, make([]Value, 0, len(entries))
 	if len(entries) >= indexedFrom {
-		b.index = make(map[string]int, len(entries))
+		l.index = make(map[string]int, len(entries))
 	}
 	for _, entry := range entries {
-		if i := b.find(entry.Key); i >= 0 {
-			b.items[i] = entry.Value
+		if i := l.find(entry.Key); i >= 0 {
+			items[i] = entry.Value
 			continue
 		}
-		if b.index != nil {
-			b.index[entry.Key] = len(b.keys)
+		if l.index != nil {
+			l.index[entry.Key] = len(l.keys)
 		}
-		b.keys, b.items = append(b.keys, entry.Key), append(b.items, entry.Value)
+		l.keys, items = append(l.keys, entry.Key), append(items, entry.Value)
 	}
-	return collection(MapKind, b)
+	return collection(MapKind, &body{items: items, layout: l})
 }
 
-func (b *body) find(key string) int {
-	if b.index == nil {
-		return slices.Index(b.keys, key)
+func (l *layout) find(key string) int {
+	if l.index == nil {
+		return slices.Index(l.keys, key)
 	}
-	if i, ok := b.index[key]; ok {
+	if i, ok := l.index[key]; ok {
 		return i
 	}
 	return -1
@@ -66,7 +66,7 @@ func collection(kind Kind, b *body) Value {
 		v.depth = max(v.depth, item.depth)
 		v.bits += uint64(item.Size())
 	}
-	for _, key := range b.keys {
+	for _, key := range v.Keys() {
 		v.bits += uint64(len(key))
 	}
 	v.bits = min(v.bits, math.MaxInt32)
@@ -88,16 +88,16 @@ func (v Value) Len() int { return len(v.Items()) }
 
 // Keys returns the keys of a map in order. They are secret if v.IsSecret.
 func (v Value) Keys() []string {
-	if v.body == nil {
+	if v.body == nil || v.body.layout == nil {
 		return nil
 	}
-	return v.body.keys
+	return v.body.layout.keys
 }
 
 // Lookup returns the value that a map has for key.
 func (v Value) Lookup(key string) (Value, bool) {
-	if v.body != nil {
-		if i := v.body.find(key); i >= 0 {
+	if v.body != nil && v.body.layout != nil {
+		if i := v.body.layout.find(key); i >= 0 {
 			return v.body.items[i], true
 		}
 	}
@@ -132,8 +132,12 @@ func (v Value) Entries() []Entry {
 
 // With returns a map like v in which key has the given value.
 func (v Value) With(key string, item Value) Value {
-	with := Map(append(v.Entries(), Entry{key, item})...)
-	return with.SecretIf(v.IsSecret())
+	if i := slices.Index(v.Keys(), key); i >= 0 {
+		items := slices.Clone(v.Items())
+		items[i] = item
+		return collection(MapKind, &body{items: items, layout: v.body.layout}).SecretIf(v.IsSecret())
+	}
+	return Map(append(v.Entries(), Entry{key, item})...).SecretIf(v.IsSecret())
 }
 
 // MapItems returns a list or map like v with change applied to each item.

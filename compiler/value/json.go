@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -66,63 +64,6 @@ func (v Value) MarshalJSON() ([]byte, error) { return v.JSON(), nil }
 func (v *Value) UnmarshalJSON(data []byte) (err error) {
 	*v, err = ParseJSON(data)
 	return err
-}
-
-// ParseJSON reads one JSON document, keeping the order of keys and the
-// difference between 1 and 1.0. Its errors never quote the input.
-func ParseJSON(data []byte) (Value, error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	v, err := decodeJSON(decoder, 0)
-	if err == nil {
-		if _, err = decoder.Token(); errors.Is(err, io.EOF) {
-			return v, nil
-		}
-	}
-	if errors.Is(err, errTooDeep) || errors.Is(err, ErrNumberRange) {
-		return Null, err
-	}
-	return Null, fmt.Errorf("it is not valid JSON (at byte %d)", decoder.InputOffset()+1)
-}
-
-var errTooDeep = fmt.Errorf("it nests deeper than the limit of %d levels", MaxDepth)
-
-func decodeJSON(decoder *json.Decoder, depth int) (Value, error) {
-	token, err := decoder.Token()
-	switch token := token.(type) {
-	case bool:
-		return Bool(token), nil
-	case json.Number:
-		return ParseNumber(string(token))
-	case string:
-		return String(token), nil
-	case json.Delim:
-		if depth == MaxDepth {
-			return Null, errTooDeep
-		}
-		return decodeJSONCollection(decoder, token == '{', depth+1)
-	}
-	return Null, err
-}
-
-func decodeJSONCollection(decoder *json.Decoder, isMap bool, depth int) (Value, error) {
-	// In a map, keys and values alternate.
-	var items []Value
-	for decoder.More() || isMap && len(items)%2 == 1 {
-		item, err := decodeJSON(decoder, depth)
-		if err != nil {
-			return Null, err
-		}
-		items = append(items, item)
-	}
-	if _, err := decoder.Token(); err != nil || !isMap {
-		return List(items...), err
-	}
-	entries := make([]Entry, len(items)/2)
-	for i := range entries {
-		entries[i] = Entry{items[2*i].Text(), items[2*i+1]}
-	}
-	return Map(entries...), nil
 }
 
 // ErrNumberRange is the cause when a number cannot be held exactly.

@@ -56,10 +56,17 @@ type Value struct {
 	body *body
 }
 
+// body is kept small, since a large stack has millions.
 type body struct {
-	label string
+	// spans are those of a string. For any other unknown, one holds the label.
 	spans []Span
 	items []Value
+	// layout is set for a known map.
+	layout *layout
+}
+
+// layout is the keys of a map, which maps that are alike can share.
+type layout struct {
 	keys  []string
 	index map[string]int
 }
@@ -93,7 +100,7 @@ func Unknown(kind Kind, label string) Value {
 	if kind == StringKind {
 		return Spans(Span{Text: label, Unknown: true})
 	}
-	return Value{kind: kind, flags: unknown | hasUnknown, body: &body{label: label}}
+	return Value{kind: kind, flags: unknown | hasUnknown, body: &body{spans: []Span{{Text: label}}}}
 }
 
 // Kind returns the type of v, known or not.
@@ -114,13 +121,10 @@ func (v Value) HasHandle() bool { return v.flags&hasHandle != 0 }
 
 // Label returns what an unknown stands for, or "".
 func (v Value) Label() string {
-	switch {
-	case !v.IsUnknown():
+	if !v.IsUnknown() {
 		return ""
-	case v.kind == StringKind:
-		return v.body.spans[0].Text
 	}
-	return v.body.label
+	return v.body.spans[0].Text
 }
 
 // Bool reports whether v is true.
