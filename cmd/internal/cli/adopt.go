@@ -46,6 +46,7 @@ var adoptCommand = command{
 type adoptFlags struct {
 	dir, template string
 	trustHidden   bool
+	release, yes  bool
 	input         inputFlags
 	target        targetFlags
 }
@@ -55,6 +56,8 @@ func (f *adoptFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.template, "template", "", "port your own `FILE`, with its comments, if it is what Heat runs")
 	f.input.define(flags)
 	flags.BoolVar(&f.trustHidden, "trust-hidden", false, "take hidden values that Heat's records do not bear out")
+	flags.BoolVar(&f.release, "release", false, "make Heat let go of the stack that was adopted into DIR, leaving every resource")
+	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask before a release")
 	f.target.define(flags)
 	flags.Lookup("stack").Usage = "the stack's `NAME` in stackc (default: its name in Heat)"
 	flags.Lookup("sim").Hidden = true
@@ -63,7 +66,7 @@ func (f *adoptFlags) define(flags *pflag.FlagSet) {
 func (a *app) adopt(ctx context.Context, f adoptFlags, nameOrID string) (err error) {
 	switch {
 	case f.dir == "":
-		return usagef("adopt needs -o DIR, the folder to write into")
+		return usagef("adopt needs -o DIR, the folder of the adopted stack")
 	case f.target.sim != "":
 		return usagef("the simulator has no Heat to adopt from; leave out --sim")
 	}
@@ -79,6 +82,9 @@ func (a *app) adopt(ctx context.Context, f adoptFlags, nameOrID string) (err err
 	if err != nil {
 		return err
 	}
+	if t.name = cmp.Or(f.target.stack, in.settings.Stack.Name); f.release {
+		return t.release(ctx, nameOrID, f.yes)
+	}
 	connected, err := t.connect(false)
 	if err != nil {
 		return err
@@ -92,7 +98,7 @@ func (a *app) adopt(ctx context.Context, f adoptFlags, nameOrID string) (err err
 	if err != nil {
 		return err
 	}
-	if t.name = cmp.Or(f.target.stack, in.settings.Stack.Name, live.Name); !adopt.IsFileName(t.name) {
+	if t.name = cmp.Or(t.name, live.Name); !adopt.IsFileName(t.name) {
 		return fmt.Errorf("%q will not do as the name of a file; choose another with --stack", t.name)
 	}
 	stack, err := t.read(ctx)

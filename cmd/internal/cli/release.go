@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,6 +17,9 @@ import (
 
 // release makes Heat let go of heatStack, a name or an id, which t was adopted from.
 func (t *target) release(ctx context.Context, heatStack string, yes bool) (err error) {
+	if t.name == "" {
+		t.name = t.adoptedFrom(ctx, heatStack)
+	}
 	stack, err := t.open(ctx)
 	if err != nil {
 		return err
@@ -36,23 +40,34 @@ func (t *target) release(ctx context.Context, heatStack string, yes bool) (err e
 		return err
 	}
 	defer closeInto(&err, cloud)
-	if err := t.releaseIn(ctx, cloud, stack, yes); err != nil {
+	if err := t.releaseIn(ctx, cloud.(realCloud), stack, yes); err != nil {
 		return stack.Secrets().ScrubError(err)
 	}
 	origin.Released = true
 	return stack.Save(func(e *state.Edit) { e.SetOrigin(origin) })
 }
 
-func (t *target) releaseIn(ctx context.Context, cloud connection, stack *state.Stack, yes bool) error {
-	withHeat, ok := cloud.(realCloud)
-	if !ok {
-		return usagef("the simulator has no Heat; leave out --sim")
+// adoptedFrom returns the name of the stack in the store that came from a Heat stack, or else heatStack.
+func (t *target) adoptedFrom(ctx context.Context, heatStack string) string {
+	names, _ := t.store.Stacks(ctx) // opening the stack reports any problem
+	if slices.Contains(names, heatStack) {
+		return heatStack
 	}
+	for _, name := range names {
+		stack, err := state.Read(ctx, t.store, name, t.getenv(state.KeyVariable))
+		if err == nil && (stack.Origin().Name == heatStack || stack.Origin().ID == heatStack) {
+			return name
+		}
+	}
+	return heatStack
+}
+
+func (t *target) releaseIn(ctx context.Context, cloud realCloud, stack *state.Stack, yes bool) error {
 	// This also refuses another project, where the Heat stack would seem to be gone.
 	if err := checkIntact(ctx, cloud, stack); err != nil {
 		return fmt.Errorf("%w\nNothing was released", err)
 	}
-	session, err := withHeat.Session(ctx)
+	session, err := cloud.Session(ctx)
 	if err != nil {
 		return err
 	}
