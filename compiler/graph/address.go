@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 )
@@ -38,6 +39,21 @@ func (a Address) IsRoot() bool { return a.text == "" }
 func (a Address) Contains(other Address) bool {
 	rest, ok := strings.CutPrefix(other.text, a.text)
 	return ok && (a.IsRoot() || rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// Enclosing yields each address that Contains a, from the root to a itself.
+func (a Address) Enclosing() iter.Seq[Address] {
+	return func(yield func(Address) bool) {
+		var at Address
+		for rest := "." + a.text; yield(at) && at != a; {
+			// An Address is always well formed, so neither parse can fail.
+			if rest[0] == '[' {
+				at, rest, _ = at.parseKey(rest[1:])
+			} else {
+				at, rest, _ = at.parseName(rest)
+			}
+		}
+	}
 }
 
 // Moved returns a with the leading part from, which must contain it and not be

@@ -13,13 +13,13 @@ import (
 
 // removeLeftovers plans to let go of each recorded object that no resource kept.
 func (p *planner) removeLeftovers() {
-	external := p.externalIDs()
+	external, vacancies := p.externalIDs(), p.vacancies()
 	for i := range p.entries {
 		if e := &p.entries[i]; p.ofToken[e.Object.Token()] == nil {
 			// The id that templates see is not always the one that the driver goes by.
 			o := e.Object
 			named := external[externalID{o.Type, o.ID}] || external[externalID{o.Type, o.Attributes.Get("id").Text()}]
-			p.ofToken[o.Token()] = p.remove(e, named)
+			p.ofToken[o.Token()] = p.remove(e, named, p.vacancyOf(o, vacancies))
 		}
 	}
 }
@@ -36,12 +36,11 @@ func (p *planner) externalIDs() map[externalID]bool {
 	return ids
 }
 
-func (p *planner) remove(e *survey.Entry, external bool) *Operation {
+func (p *planner) remove(e *survey.Entry, external bool, vacancy graph.Vacancy) *Operation {
 	o := e.Object
 	op := p.add(&Operation{
 		Action: Delete, Address: o.Address, Type: o.Type, Object: o, Seen: e.Seen, PartOf: p.replacedBy[o.Token()],
 	})
-	vacancy := p.vacancyOf(o)
 	op.Reason = p.whyRemove(op, vacancy)
 	// What never came to work holds nothing to keep or to protect.
 	stillborn := o.Phase == state.Pending && (o.Failed || o.Incomplete || o.InDoubt())
@@ -92,14 +91,25 @@ func (p *planner) whyRemove(op *Operation, vacancy graph.Vacancy) string {
 	return "it is no longer in the template"
 }
 
+func (p *planner) vacancies() map[graph.Address]graph.Vacancy {
+	if p.Graph == nil {
+		return nil
+	}
+	byAddress := make(map[graph.Address]graph.Vacancy, len(p.Graph.Vacancies))
+	for _, v := range p.Graph.Vacancies {
+		byAddress[v.Address] = v
+	}
+	return byAddress
+}
+
 // vacancyOf returns the innermost place that an object is being taken from, so that
 // a safeguard counts even if it comes in the deploy that takes the object away.
-func (p *planner) vacancyOf(o state.Object) (innermost graph.Vacancy) {
-	if p.Graph == nil || p.declared[o.Address] != nil || o.Phase == state.Deposed {
+func (p *planner) vacancyOf(o state.Object, vacancies map[graph.Address]graph.Vacancy) (innermost graph.Vacancy) {
+	if p.declared[o.Address] != nil || o.Phase == state.Deposed {
 		return innermost
 	}
-	for _, v := range p.Graph.Vacancies {
-		if v.Address.Contains(o.Address) && innermost.Address.Contains(v.Address) {
+	for address := range o.Address.Enclosing() {
+		if v, ok := vacancies[address]; ok {
 			innermost = v
 		}
 	}
