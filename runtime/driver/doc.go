@@ -37,7 +37,7 @@
 //     every plan, so it should judge from what List has read.
 //   - [Checker] refuses beforehand what the cloud would refuse.
 //   - [Host] names the users that would block a delete.
-//   - [Comparer], on the Cloud, tells that a name and an id are one thing.
+//   - [Identifier], on the Cloud, tells that a name and an id are one thing.
 //
 // A create calls, in this order:
 //

@@ -94,6 +94,9 @@ type Observation struct {
 	Marker Marker
 	// Key is the natural key of an object that is found by schema.ByNewID.
 	Key string
+	// TakesAlong has the id of each schema.Part that a delete of the object would
+	// delete too. It is nil, and not just empty, if the cloud does not say.
+	TakesAlong []string
 	// Attributes is a map that has at least id, unless the object is Busy or
 	// Gone. Only Get must give those that are OnDemand, and only if they are read.
 	Attributes value.Value

@@ -13,10 +13,10 @@ type Checker interface {
 	Check(ctx context.Context, object Object) error
 }
 
-// Comparer is a Cloud that can tell a name from an id of the same thing.
-type Comparer interface {
-	// Same reports whether a and b certainly stand for one thing of a kind, as in Exists.
-	Same(ctx context.Context, kind string, a, b value.Value) bool
+// Identifier is a Cloud that can tell which thing a name stands for.
+type Identifier interface {
+	// Identify returns the id behind a name or id of a kind, as in Exists, or "" if that is not certain.
+	Identify(ctx context.Context, kind string, name value.Value) string
 }
 
 // Host is a Driver whose objects can be in use by others that never named them,

@@ -56,8 +56,16 @@ func (p *planner) equivalent(property *schema.Property, old, v value.Value) bool
 			return !p.equivalent(property.Fields[key], old.Get(key), v.Get(key))
 		})
 	}
-	comparer, ok := p.cloud.(driver.Comparer)
-	return ok && slices.ContainsFunc(property.Constraints, func(c constraint.Constraint) bool {
-		return c.Exists != "" && comparer.Same(p.ctx, c.Exists, old, v)
+	return slices.ContainsFunc(property.Constraints, func(c constraint.Constraint) bool {
+		id := p.identify(c.Exists, old)
+		return id != "" && id == p.identify(c.Exists, v)
 	})
+}
+
+// identify returns the id that a name of a kind stands for, or "".
+func (p *planner) identify(kind string, name value.Value) string {
+	if identifier, ok := p.cloud.(driver.Identifier); ok && kind != "" {
+		return identifier.Identify(p.ctx, kind, name)
+	}
+	return ""
 }

@@ -47,7 +47,8 @@ func (p *planner) findUsers(removals []*Operation) map[*Operation][]*Operation {
 func (op *Operation) leaves(removal *Operation) bool {
 	return slices.ContainsFunc(op.Changes, func(change Change) bool {
 		startsThere := func(path string) bool { return head(path) == change.Property }
-		return mentions(change.Old, removal.Object.ID) || slices.ContainsFunc(op.Node.Type.Claims, func(claim schema.Claim) bool {
+		wasNamed := func(name string) bool { return mentions(change.Old, name) }
+		return slices.ContainsFunc(removal.names(), wasNamed) || slices.ContainsFunc(op.Node.Type.Claims, func(claim schema.Claim) bool {
 			return startsThere(claim.Each) || claim.Each == "" && slices.ContainsFunc(claim.Paths, startsThere)
 		})
 	})

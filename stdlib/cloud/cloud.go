@@ -56,7 +56,10 @@ type Cloud struct {
 	drivers map[string]driver.Driver
 }
 
-var _ driver.Cloud = (*Cloud)(nil)
+var _ interface {
+	driver.Cloud
+	driver.Identifier
+} = (*Cloud)(nil)
 
 // New returns a cloud without touching a file or the network.
 func New(options Options) *Cloud {
@@ -159,19 +162,14 @@ func (c *Cloud) Exists(ctx context.Context, kind string, name value.Value) error
 	return err
 }
 
-// Same reports whether two names or ids lead to one thing. It is never so of
-// images, since a name may have passed to a newer one.
-func (c *Cloud) Same(ctx context.Context, kind string, a, b value.Value) bool {
+// Identify knows no image, since a name may have passed to a newer one.
+func (c *Cloud) Identify(ctx context.Context, kind string, name value.Value) string {
 	known := openstack.Constraints[kind]
 	if known == nil || known == openstack.Images || c.open(ctx) != nil {
-		return false
+		return ""
 	}
-	first, err := c.session.Names.Resolve(ctx, known, a)
-	if err != nil {
-		return false
-	}
-	second, err := c.session.Names.Resolve(ctx, known, b)
-	return err == nil && value.Equal(first, second)
+	id, _ := c.session.Names.Resolve(ctx, known, name) // empty on a failure
+	return id.Text()
 }
 
 // Quotas asks each service that the objects need something of, all at once.

@@ -20,13 +20,28 @@ const (
 )
 
 func (s *Server) observe(ctx context.Context, server value.Value) (driver.Observation, error) {
-	seen := driver.Observation{ID: server.Get("id").Text(), Marker: openstack.MarkerIn(server)}
+	seen := driver.Observation{ID: server.Get("id").Text(), Marker: openstack.MarkerIn(server), TakesAlong: doomedVolumes(server)}
 	if seen.Status, seen.Detail = s.status(server); seen.Status == driver.Busy || seen.Status == driver.Gone {
 		return seen, nil
 	}
 	addresses, ids, err := s.currentAddresses(ctx, server)
 	seen.Attributes = attributes(server.With("addresses", addresses), ids)
 	return seen, err
+}
+
+// doomedVolumes returns those that go with the server, or nil if it shows none or
+// Nova is too old to say.
+func doomedVolumes(server value.Value) (ids []string) {
+	for _, volume := range server.Get("os-extended-volumes:volumes_attached").Items() {
+		goes, said := volume.Lookup("delete_on_termination")
+		if said && ids == nil {
+			ids = []string{}
+		}
+		if goes.Bool() {
+			ids = append(ids, volume.Get("id").Text())
+		}
+	}
+	return ids
 }
 
 // status takes a server that is stopped, or waits for its resize to be

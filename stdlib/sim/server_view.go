@@ -53,7 +53,11 @@ func (c *call) addExtensions(view object, s *server) {
 	view["OS-EXT-AZ:availability_zone"], view["OS-SRV-USG:launched_at"], view["OS-SRV-USG:terminated_at"] = "", nil, nil
 	attached := []object{}
 	for _, v := range c.volumesOf(s) {
-		attached = append(attached, object{"id": v.ID})
+		volume := object{"id": v.ID}
+		if c.minor >= 3 {
+			volume["delete_on_termination"] = v.DeleteWithServer
+		}
+		attached = append(attached, volume)
 	}
 	view["os-extended-volumes:volumes_attached"] = attached
 	if !s.Launched.IsZero() {
