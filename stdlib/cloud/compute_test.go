@@ -20,6 +20,7 @@ import (
 func computeContract(t *testing.T, start func(*testing.T) *run) {
 	for name, contract := range map[string]func(*run){
 		"key pair": keyPairContract, "server group": serverGroupContract, "volume": volumeContract, "offerings": offeringsContract,
+		"server drift": serverDriftContract, "taken address": takenAddressContract,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -87,7 +88,9 @@ func volumeContract(r *run) {
 	booted := r.object(serverType, `{'flavor': 'm1.tiny', 'networks': [{'allocate_network': 'none'}],
 		'block_device_mapping': [{'device_name': 'vda', 'volume_id': '`+volume.Name+`-new'}]}`)
 	host := r.start(booted)
-	r.until(host, driver.Ready)
+	if got := r.until(host, driver.Ready).TakesAlong; got == nil || len(got) > 0 {
+		r.Errorf("a server that keeps its volume would take along %#v", got)
+	}
 	if _, err := r.driver(serverType).Create(r.Context(), booted); outcome(err) != driver.InUse {
 		r.Errorf("booting from a volume in use gave %v", err)
 	}

@@ -129,7 +129,7 @@ func (c *creation) addNetworks(ctx context.Context) error {
 	requests := make([]value.Value, len(nics))
 	for i, n := range nics {
 		// Before the boot, so that the guest can be reached as soon as it is up.
-		if err := c.driver.associate(ctx, n); err != nil {
+		if err := c.driver.associate(ctx, c.object, n); err != nil {
 			return err
 		}
 		requests[i] = c.nicRequest(n)

@@ -11,8 +11,8 @@ import (
 // imageID is recorded among a server's attributes, though no template can read it.
 const imageID = "image_id"
 
-// Drifted judges the flavor, the image, the metadata, the name and the tags, and
-// whether the server has lost all of its NICs.
+// Drifted judges the flavor, the image, the metadata, the name, the tags, the NICs
+// and their security groups.
 func (s *Server) Drifted(ctx context.Context, object driver.Object, seen driver.Observation) ([]string, error) {
 	drifted, err := s.objects.Drifted(ctx, object,
 		openstack.Check{Property: "flavor", Agrees: func(actual, wanted value.Value) bool { return !s.isOtherFlavor(ctx, actual.Get("id"), wanted) }},
@@ -23,10 +23,11 @@ func (s *Server) Drifted(ctx context.Context, object driver.Object, seen driver.
 		openstack.Check{Property: "name", Agrees: value.Equal},
 		openstack.Check{Property: "tags", Agrees: openstack.ContainsAll},
 	)
-	if isUnplugged(object, seen) {
-		drifted = append(drifted, "networks")
+	if err != nil {
+		return nil, err
 	}
-	return drifted, err
+	unwired, err := s.driftedNICs(ctx, object, seen)
+	return append(drifted, unwired...), err
 }
 
 // wasRebuilt goes by the recorded image, since a name may have passed to a newer one.
@@ -36,14 +37,6 @@ func (s *Server) wasRebuilt(ctx context.Context, id, recorded, wanted value.Valu
 	}
 	image, err := s.objects.Names.Resolve(ctx, openstack.Images, wanted)
 	return err == nil && !value.Equal(id, image)
-}
-
-// isUnplugged asks for a recorded address, since a NIC need not have one.
-func isUnplugged(object driver.Object, seen driver.Observation) bool {
-	entries := object.Inputs.Get("networks")
-	address, shown := seen.Attributes.Lookup("first_address")
-	return shown && address.Text() == "" && object.Recorded.Get("first_address").Text() != "" &&
-		openstack.Judgeable(entries) && listsNICs(entries)
 }
 
 // isOtherFlavor is false if the server's flavor is no longer listed: operators

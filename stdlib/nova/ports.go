@@ -18,7 +18,13 @@ import (
 // the state: each has the server's token in its description, and the token is
 // durable before any is made. That is no marker, or they would pass for strays.
 
-func ownDescription(object driver.Object) string { return "stackc-server:" + object.Marker.Token }
+const ownPrefix = "stackc-server:"
+
+func ownDescription(object driver.Object) string { return ownPrefix + object.Marker.Token }
+
+func isOwnPort(object driver.Object, port value.Value) bool {
+	return port.Get("description").Text() == ownDescription(object)
+}
 
 func ownName(object driver.Object, n nic) string { return object.Name + "-port-" + n.key }
 
@@ -61,19 +67,20 @@ func (s *Server) makePort(ctx context.Context, object driver.Object, n nic) (val
 	inputs := n.extra.With("network", n.network).
 		With("fixed_ips", value.List(openstack.Wrap("subnet", n.subnet).With("ip_address", n.fixedIP))).
 		With("value_specs", specs.With("description", value.String(ownDescription(object))))
-	// A port without port security can have no groups.
-	if groups := object.Inputs.Get("security_groups"); schema.IsSet(groups) && !value.Equal(n.extra.Get("port_security_enabled"), value.Bool(false)) {
-		inputs = inputs.With("security_groups", groups)
+	if groups := object.Inputs.Get(securityGroups); schema.IsSet(groups) && !isUnguarded(n.extra) {
+		inputs = inputs.With(securityGroups, groups)
 	}
 	seen, err := s.ports.Create(ctx, driver.Object{Name: ownName(object, n), Inputs: inputs})
 	return value.String(seen.ID), err
 }
 
-// removeOwnPorts deletes all but those that keep has. One that has since been given to another server stays.
+// removeOwnPorts deletes all but those that keep has, or will be given again. One that has since been given to another server stays.
 func (s *Server) removeOwnPorts(ctx context.Context, object driver.Object, keep []nic) error {
 	ports, err := s.portsWith(ctx, "description", ownDescription(object))
 	for _, port := range ports {
-		kept := slices.ContainsFunc(keep, func(n nic) bool { return value.Equal(n.port, port.Get("id")) })
+		kept := slices.ContainsFunc(keep, func(n nic) bool {
+			return value.Equal(n.port, port.Get("id")) || n.port.IsNull() && port.Get("name").Text() == ownName(object, n)
+		})
 		if user := port.Get("device_id").Text(); err == nil && !kept && (user == "" || user == object.ID) {
 			_, err = s.ports.Delete(ctx, driver.Object{ID: port.Get("id").Text()})
 		}
@@ -111,7 +118,7 @@ func (s *Server) ownsPorts(ctx context.Context, object driver.Object) (bool, err
 	_, err := s.portsListed.Do(ctx, func(ctx context.Context) error {
 		ports, err := s.listPorts(ctx, url.Values{"tenant_id": {s.objects.Target.ProjectID}, "fields": {"id", "description"}})
 		for _, port := range ports {
-			if description := port.Get("description").Text(); strings.HasPrefix(description, ownDescription(driver.Object{})) {
+			if description := port.Get("description").Text(); strings.HasPrefix(description, ownPrefix) {
 				s.portOwners.Store(description, true)
 			}
 		}

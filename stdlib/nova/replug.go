@@ -91,7 +91,9 @@ func (u *update) heldNICs(ctx context.Context, prior value.Value, attached []val
 		// Of the ports that suit it, the one made for it is the one, and then one that Nova made.
 		port := take(&free, func(port value.Value) bool { return port.Get("name").Text() == ownName(u.object, *n) })
 		if vague := !n.network.IsNull() && n.fixedIP.IsNull(); port.IsNull() {
-			port = take(&free, func(port value.Value) bool { return n.suits(port) && !u.isOwn(port) && (!vague || isNovas(port)) })
+			port = take(&free, func(port value.Value) bool {
+				return n.suits(port) && !isOwnPort(u.object, port) && (!vague || isNovas(port))
+			})
 		}
 		n.port = port
 	}
@@ -131,7 +133,7 @@ func (u *update) compareNICs(wanted, held []nic, attached []value.Value) (missin
 	free, served := slices.Clone(attached), map[*nic]bool{}
 	for _, n := range mostSpecificFirst(wanted) {
 		port := take(&free, func(port value.Value) bool {
-			if u.isOwn(port) {
+			if isOwnPort(u.object, port) {
 				return n.port.IsNull() && port.Get("name").Text() == ownName(u.object, *n)
 			}
 			old, wasHeld := before[port.Get("id").Text()]
@@ -152,12 +154,8 @@ func (u *update) compareNICs(wanted, held []nic, attached []value.Value) (missin
 	}
 	return missing, slices.DeleteFunc(free, func(port value.Value) bool {
 		_, wasHeld := before[port.Get("id").Text()]
-		return !wasHeld && !u.isOwn(port)
+		return !wasHeld && !isOwnPort(u.object, port)
 	})
-}
-
-func (u *update) isOwn(port value.Value) bool {
-	return port.Get("description").Text() == ownDescription(u.object)
 }
 
 // isNovas tells a port that Nova made from one that someone made and attached.

@@ -23,11 +23,11 @@ type update struct {
 	current value.Value
 }
 
-// Update changes a server in place. Metadata and NICs go before a rebuild, so
+// Update changes a server in place. Metadata, NICs and their groups go before a rebuild, so
 // that the new system finds them when it boots.
 func (s *Server) Update(ctx context.Context, object driver.Object, changes []driver.Change, wait driver.Wait) error {
 	u := &update{Server: s, object: object, changes: changes, wait: wait}
-	for _, step := range []func(context.Context) error{u.settle, u.resize, u.rename, u.setMetadata, u.setTags, u.replug, u.rebuild, u.setPassword} {
+	for _, step := range []func(context.Context) error{u.settle, u.resize, u.rename, u.setMetadata, u.setTags, u.replug, u.regroup, u.rebuild, u.setPassword} {
 		if err := step(ctx); err != nil {
 			return err
 		}
