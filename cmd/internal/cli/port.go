@@ -21,7 +21,7 @@ import (
 var portCommand = command{
 	name:     "port",
 	operands: "FILE",
-	summary:  "Turn a Heat template, with all that it needs, into KDSL.",
+	summary:  "Turn a Heat template or Terraform files into KDSL.",
 	example:  "stackc port cluster.yaml -e prod.yaml -o out",
 	define: func(flags *pflag.FlagSet) action {
 		dir := flags.StringP("output", "o", "", "write into the folder `DIR`")
@@ -39,7 +39,7 @@ var portCommand = command{
 			var read originals
 			env := stdlib.Env()
 			env.ReadFile = read.readFile
-			result, diags := port.Port(env, operands[0], input.environments, in.given)
+			result, diags := portAny(env, operands[0], input.environments, in.given)
 			if err := a.report(diags); err != nil {
 				return err
 			}

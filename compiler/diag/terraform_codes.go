@@ -1,0 +1,7 @@
+package diag
+
+// Terraform files. docs/terraform.md describes each code.
+const (
+	ShownSecret     Code = "shown-secret"
+	UnreadTerraform Code = "unread-terraform"
+)
