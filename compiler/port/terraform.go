@@ -82,11 +82,14 @@ func (p *porter) addText(path string, at source.Range) string {
 func (p *porter) compilePort(tree *ast.File, params map[string]compiler.Given) {
 	inPort, main := p.env, p.result.Files[0]
 	inPort.ReadFile = p.result.ReadFile
-	_, problems := compile(inPort, main.Path, p.result.Environments, params)
+	settings, problems := environment.Load(inPort.ReadFile, p.result.Environments)
+	if !problems.HasErrors() {
+		_, problems = compiler.Compile(inPort, main.Path, settings, compiler.Options{Mode: compiler.Validate, Params: params})
+	}
 	if len(problems) == 0 {
 		return
 	}
-	printed, _ := syntax.Parse(source.NewFile(main.Path, string(main.Data))) // compile has reported its problems
+	printed, _ := syntax.Parse(source.NewFile(main.Path, string(main.Data))) // Compile has reported its problems
 	move := func(at *source.Range) (isHidden bool) {
 		if at.IsValid() && at.File.Path == main.Path {
 			*at, isHidden = origin(tree, printed, at.Start)

@@ -50,6 +50,7 @@ func (d *declaration) repeat(e entry, name string, p *schema.Property) {
 		blocks = &repeats{attribute: attribute(name, nil, d.span(e.nameAt))}
 		d.repeats[name], d.items = blocks, append(d.items, blocks.attribute)
 		blocks.attribute.BlankBefore, trivia.BlankBefore = trivia.BlankBefore, false
+		blocks.attribute.Before = takeApart(&trivia)
 	}
 	if e.block == nil {
 		blocks.attribute.Before = append(blocks.attribute.Before, trivia.Before...)

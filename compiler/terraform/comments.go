@@ -132,3 +132,14 @@ func (c *cursor) finish() ast.Inside {
 	c.advance(c.end)
 	return ast.Inside{Opening: c.opening, Closing: c.pending}
 }
+
+// takeApart removes the comments that an empty line parts from their item.
+func takeApart(trivia *ast.Trivia) []string {
+	end := len(trivia.Before)
+	for end > 0 && trivia.Before[end-1] != "" {
+		end--
+	}
+	apart := trivia.Before[:end:end]
+	trivia.Before = trivia.Before[end:]
+	return apart
+}

@@ -264,10 +264,10 @@ func (s scope) unify(at source.Range, types []cty.Type) (cty.Type, bool) {
 		}
 	}
 	switch {
-	case len(distinct) == 2 && slices.Contains(distinct, anyType) && slices.Contains(distinct, cty.String):
-		return cty.String, true
-	case len(distinct) == 0 || slices.Contains(distinct, anyType):
+	case len(distinct) == 0:
 		return anyType, true
+	case len(distinct) == 1:
+		return distinct[0], true
 	case slices.ContainsFunc(distinct, cty.Type.IsSetType) && !slices.ContainsFunc(distinct, func(ty cty.Type) bool { return !isSequence(ty) }):
 		var items []cty.Type
 		for _, ty := range distinct {
@@ -284,6 +284,13 @@ func (s scope) unify(at source.Range, types []cty.Type) (cty.Type, bool) {
 	return unified, true
 }
 
+func isOpen(ty cty.Type) bool { return ty.HasDynamicTypes() }
+
+func (s scope) unsettled(at source.Range) term {
+	return bad(s.refuse(at, "Terraform converts these values to one type, and the port cannot tell which").
+		WithHint("declare the full types of their variables, or convert each with tostring or tonumber"))
+}
+
 // uniform converts the parts of a list or a map to one type.
 func (s scope) uniform(t term) term {
 	types := partTypes(t.ty)
@@ -294,6 +301,9 @@ func (s scope) uniform(t term) term {
 				types = append(types, part.ty)
 			}
 		}
+	}
+	if slices.ContainsFunc(types, isOpen) && (t.parts == nil || len(types) > 1) {
+		return s.unsettled(t.at)
 	}
 	item, ok := s.unify(t.at, types)
 	if !ok {

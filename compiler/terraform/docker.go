@@ -140,6 +140,7 @@ func (s scope) engine(b *hclsyntax.Block) *ast.Attribute {
 	if s.engines[alias] == nil {
 		return nil
 	}
+	at = s.engines[alias].scope.span(s.engines[alias].value.Range())
 	return attribute("engine", s.convert(s.engines[alias].reference(at), cty.String).expr, at)
 }
 

@@ -172,7 +172,24 @@ func (s scope) conditional(e *hclsyntax.ConditionalExpr, expected cty.Type) term
 			types = append(types, branch.ty)
 		}
 	}
-	ty, ok := s.unify(s.span(e.SrcRange), types)
+	ty, ok := anyType, true
+	switch at := s.span(e.SrcRange); {
+	case len(types) < 2 || !slices.ContainsFunc(types, isOpen):
+		ty, ok = s.unify(at, types)
+	case slices.Contains(types, cty.String):
+		ty = cty.String
+	case expected.IsPrimitiveType():
+		ty = expected
+	case isEmpty(types[0]) || isEmpty(types[1]):
+		ty = like(types[0], anyType)
+		if slices.ContainsFunc(types, cty.Type.IsSetType) {
+			ty = cty.Set(anyType)
+		} else if types[0] == anyType {
+			ty = like(types[1], anyType)
+		}
+	default:
+		return s.unsettled(at)
+	}
 	if !ok {
 		return bad(nil)
 	}
@@ -181,6 +198,8 @@ func (s scope) conditional(e *hclsyntax.ConditionalExpr, expected cty.Type) term
 	t.natural = then.natural && otherwise.natural
 	return t
 }
+
+func isEmpty(ty cty.Type) bool { return ty.Equals(cty.EmptyTuple) || ty.Equals(cty.EmptyObject) }
 
 // isFreeHere reports whether a loop's variable of that name would hide nothing.
 func (s scope) isFreeHere(name string) bool {

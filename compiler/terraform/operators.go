@@ -78,7 +78,11 @@ func (s scope) compare(a term, op ast.Operator, b term) term {
 
 func (s scope) equality(e *hclsyntax.BinaryOpExpr, op ast.Operator) term {
 	b := s.value(e.RHS, anyType)
-	a := s.value(e.LHS, b.ty)
+	expected := anyType
+	if _, isReference := unwrap(e.LHS).(*hclsyntax.ScopeTraversalExpr); isReference {
+		expected = b.ty
+	}
+	a := s.value(e.LHS, expected)
 	at := s.span(e.SrcRange)
 	switch {
 	case a.isBad() || b.isBad() || a.isNull() || b.isNull():

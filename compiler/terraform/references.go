@@ -145,7 +145,10 @@ func (s scope) part(whole, key term) term {
 }
 
 func (s scope) resourceAttribute(whole, key term) term {
-	name, _ := key.constantText()
+	name, isNamed := key.constantText()
+	if !isNamed {
+		return bad(s.problems.Errorf(diag.WrongType, key.at, "this resource has no count or for_each, so it has no members").WithHint("name an attribute directly after it"))
+	}
 	attributes := whole.resource.kind.attributes
 	if attributes[name] == "" {
 		return bad(s.refuse(key.at, "the attribute %s of %s cannot be ported", name, whole.resource.block.Labels[0]).

@@ -91,6 +91,9 @@ func (s scope) resource(b *hclsyntax.Block, file *cursor) ast.Decl {
 	if multiplier != nil {
 		decl.Kind, d.settings = ast.Group, slices.Insert(d.settings, 0, ast.Item(multiplier))
 	}
+	if len(d.settings) > 0 && len(d.items) > 0 {
+		d.items[0].(*ast.Attribute).BlankBefore = true
+	}
 	decl.Body = ast.Body{Inside: d.comments.finish(), Items: append(d.settings, d.items...)}
 	decl.Body.Broken, decl.Trivia = true, apart(file, b)
 	return decl

@@ -19,6 +19,7 @@ const (
 	maxRepeated = 100_000
 	// maxTypeSize bounds the parts of a type, which each local could double.
 	maxTypeSize = 500
+	maxWaiting  = 1000
 )
 
 // anyType is the type of what only a deploy can tell.

@@ -84,6 +84,8 @@ type module struct {
 	truths string
 	// repeated counts the nodes that the port spells more than once.
 	repeated int
+	// waiting counts the locals whose lowering waits for another's.
+	waiting int
 }
 
 // scope is a place in a file, with the names that exist only there.

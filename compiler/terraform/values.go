@@ -125,6 +125,8 @@ func (s scope) variable(name string, expected cty.Type, at source.Range) term {
 		v.ty = cty.String
 	case v.ty == cty.NilType:
 		v.ty = expected
+	case v.ty.IsCollectionType() && v.ty.ElementType() == anyType && len(v.fallback.parts) == 0 && itemType(expected).IsPrimitiveType():
+		v.ty = like(v.ty, itemType(expected))
 	}
 	t := derived(&ast.Path{Root: ident("param"), Steps: []ast.Step{{Name: name}}}, v.ty, v.fallback)
 	if t.secret = v.sensitive; v.ty == cty.Number {
@@ -159,7 +161,11 @@ func (v *variable) lower(file *cursor) ast.Decl {
 			a = attribute(e.name, v.as(v.expression(e), cty.String).expr, at)
 		case e.name == "sensitive":
 			a = attribute("hidden", boolean(v.sensitive), at)
-		case e.name == "type" && e.block == nil, e.name == "nullable" && !v.flag(e):
+		case e.name == "type" && e.block == nil:
+			if c.opening == "" {
+				c.opening = v.trailing(e.at.End.Byte)
+			}
+		case e.name == "nullable" && !v.flag(e):
 		case e.name == "validation" && e.block != nil:
 			constraint := v.validation(e.block)
 			constraint.Trivia = c.around(e.at)
@@ -247,13 +253,8 @@ func takeHeading(tree *ast.File) []string {
 	case *ast.Output:
 		trivia = &first.Trivia
 	}
-	end := len(trivia.Before)
-	for end > 0 && trivia.Before[end-1] != "" {
-		end--
-	}
-	heading := trivia.Before[:end]
-	trivia.Before, trivia.BlankBefore = trivia.Before[end:], true
-	return heading
+	trivia.BlankBefore = true
+	return takeApart(trivia)
 }
 
 // local is a named value, which becomes a let.
@@ -271,9 +272,13 @@ func (l *local) lower(at source.Range) term {
 	case l.lowered != nil:
 	case l.started:
 		return bad(l.scope.problems.Errorf(diag.Cycle, at, "%s depends on itself", at.Text()).WithHint("break the loop"))
+	case l.scope.waiting == maxWaiting:
+		return bad(l.scope.problems.Errorf(diag.Limit, at, "more than %d locals in a row each use a later one", maxWaiting).WithHint("declare each before it is used"))
 	default:
 		l.started = true
+		l.scope.waiting++
 		t := l.scope.lower(l.value, anyType)
+		l.scope.waiting--
 		l.lowered = &t
 	}
 	return *l.lowered

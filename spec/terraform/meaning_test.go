@@ -218,12 +218,27 @@ func generate(random *rand.Rand, kind string, depth int) string {
 	})
 }
 
+// hasNegativeZero reports whether a part of an expression is a zero that HCL
+// writes as -0, which docs/terraform.md lists as a difference.
+func hasNegativeZero(expression string) (found bool) {
+	parsed, _ := hclsyntax.ParseExpression([]byte(expression), "", hcl.InitialPos)
+	context := judge()
+	_ = hclsyntax.VisitAll(parsed, func(node hclsyntax.Node) hcl.Diagnostics {
+		if part, ok := node.(hclsyntax.Expression); ok {
+			v, _ := part.Value(context)
+			found = found || v.Type() == cty.Number && v.IsKnown() && !v.IsNull() && v.AsBigFloat().String() == "-0"
+		}
+		return nil
+	})
+	return found
+}
+
 func TestGeneratedExpressionsKeepTheirMeaningOrAreRefused(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var sound, ported int
 	for i := range *expressions {
 		expression := generate(random, "NBSL"[i%4:][:1], 3)
-		if want, ok := terraformValue(t, expression); ok {
+		if want, ok := terraformValue(t, expression); ok && !hasNegativeZero(expression) {
 			if sound++; compare(t, expression, want) == nil {
 				ported++
 			}

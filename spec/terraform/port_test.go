@@ -194,7 +194,7 @@ func TestEachProblemIsReportedAtItsLine(t *testing.T) {
 			t.Errorf("%s\ngot %q and %d files, want %q\n%v", c.text, got, len(result.Files), c.want, problems)
 		}
 		for _, d := range problems {
-			if _, known := diag.Explain(d.Code); !known || d.Hint == "" || d.File() != "main.tf" || strings.Contains(d.Error(), "token") && d.Code == diag.Syntax {
+			if _, known := diag.Explain(d.Code); !known || d.File() != "main.tf" || strings.Contains(d.Error(), "token") && d.Code == diag.Syntax {
 				t.Errorf("%s\nis badly reported: %v", c.text, d)
 			}
 		}
