@@ -26,12 +26,7 @@ func (p *planner) renewMailboxes() bool {
 	if !slices.ContainsFunc(p.ofNode, (*Operation).bootsAfresh) {
 		return false
 	}
-	dependants := make([][]*graph.Node, len(p.ofNode))
-	for _, n := range p.Graph.Nodes {
-		for _, edge := range n.Deps {
-			dependants[edge.To.Index] = append(dependants[edge.To.Index], n)
-		}
-	}
+	dependants := p.dependants()
 	before := len(p.renewals)
 	for _, op := range p.ofNode {
 		if _, renewed := p.renewals[op.Node]; renewed || op.Action != Keep && op.Action != Move || !op.Object.InCloud() {
@@ -45,6 +40,62 @@ func (p *planner) renewMailboxes() bool {
 		}
 	}
 	return len(p.renewals) > before
+}
+
+func (p *planner) dependants() [][]*graph.Node {
+	dependants := make([][]*graph.Node, len(p.ofNode))
+	for _, n := range p.nodes() {
+		for _, edge := range n.Deps {
+			dependants[edge.To.Index] = append(dependants[edge.To.Index], n)
+		}
+	}
+	return dependants
+}
+
+// awaitedSignals returns, by the address of each guest, the listeners that are to hear
+// from it. It leaves out the members of a group that share a mailbox: their listener
+// needs all of them, so a batch that waited for it would hold up the rest for good.
+func (p *planner) awaitedSignals() map[graph.Address][]*Operation {
+	listens := func(op *Operation) bool {
+		_, ok := p.cloud.Generator(op.Type).(driver.Listener)
+		return ok
+	}
+	if !slices.ContainsFunc(p.ofNode, func(op *Operation) bool { return op.Visible() && listens(op) }) {
+		return nil
+	}
+	awaited, dependants := map[graph.Address][]*Operation{}, p.dependants()
+	for _, mailbox := range p.ofNode {
+		if !managed(mailbox.Node) || !mailbox.Object.InCloud() {
+			continue
+		}
+		if _, ok := driverAs[driver.Mailbox](p.ctx, p.cloud, mailbox.Type); !ok {
+			continue
+		}
+		var listeners, guests []*Operation
+		for _, op := range p.nearestResources(mailbox.Node, dependants) {
+			if !listens(op) {
+				guests = append(guests, op)
+			} else if op.Visible() {
+				listeners = append(listeners, op)
+			}
+		}
+		for _, guest := range guests {
+			if len(guests) == 1 || !rollsApart(guest.Node, mailbox.Address) {
+				awaited[guest.Address] = append(awaited[guest.Address], listeners...)
+			}
+		}
+	}
+	return awaited
+}
+
+// rollsApart reports whether n is in a group that the resource at other is outside of.
+func rollsApart(n *graph.Node, other graph.Address) bool {
+	for n = n.Parent; n != nil; n = n.Parent {
+		if n.Kind == graph.Group {
+			return !n.Address.Contains(other)
+		}
+	}
+	return false
 }
 
 // bootsAfresh reports whether op sets out to replace or rebuild an object in the cloud.

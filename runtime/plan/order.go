@@ -259,10 +259,16 @@ func (p *planner) orderRemovals(removals []*Operation, early map[*Operation]bool
 			join.waitForSuccessor(leaver)
 		}
 	}
+	awaited := p.awaitedSignals()
 	for _, op := range removals {
 		s := recorded
 		if early[op] {
 			s = courteous
+		} else if op.Seen.Status == driver.Ready {
+			// A successor that is to signal does not work until it has.
+			for _, listener := range awaited[op.Address] {
+				op.waitFor(listener, wary)
+			}
 		}
 		for _, leaver := range leavers[op.Object.Token()] {
 			if op.waitFor(leaver, s); !early[op] {
