@@ -193,6 +193,13 @@ func TestSignalIsNotCountedTwiceWhileSwiftCopiesIt(t *testing.T) {
 	r.hears(swift.WaitConditionType, h, 2, driver.Busy, "1 of 2 received - Signal 1 received")
 }
 
+func TestNullIdAndReasonAreAsIfLeftOut(t *testing.T) {
+	r, _ := simRun(t, sim.Config{})
+	h := r.create(swift.WaitHandleType, `{}`)
+	r.signal(h, `{'id': null, 'reason': null}`, `{'id': null}`)
+	r.hears(swift.WaitConditionType, h, 3, driver.Busy, "2 of 3 received - Signal 1 received;Signal 2 received")
+}
+
 func TestHandleOnAnOlderSwift(t *testing.T) {
 	r, _ := simRun(t, sim.Config{TempURLDigests: []string{"sha1"}, NoSwiftVersions: true, NoTempURLPrefix: true})
 	h := r.create(swift.WaitHandleType, `{}`)

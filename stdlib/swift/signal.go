@@ -111,6 +111,9 @@ func parseSignal(body []byte, anyKeys bool) (signal, error) {
 	}
 	s := signal{data: fields.Get("data")}
 	for key, v := range fields.All() {
+		if v.IsNull() && (key == "id" || key == "reason") {
+			continue
+		}
 		switch text := value.Str(v).Text(); key {
 		case "id":
 			s.id = text
