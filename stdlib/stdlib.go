@@ -9,6 +9,7 @@ import (
 	"github.com/stackc/stackc/stdlib/boot"
 	"github.com/stackc/stackc/stdlib/funcs"
 	"github.com/stackc/stackc/stdlib/heat"
+	"github.com/stackc/stackc/stdlib/neutron"
 	"github.com/stackc/stackc/stdlib/subnets"
 	"github.com/stackc/stackc/stdlib/types"
 )
@@ -17,6 +18,6 @@ import (
 func Env() compiler.Env {
 	return compiler.Env{
 		Functions: funcs.All(), Types: types.Registry(), ExistsKinds: types.ExistsKinds(), ReadFile: source.ReadFile,
-		Inspections: []eval.Inspection{boot.Inspect, subnets.Inspect}, Composers: heat.Composers(),
+		Inspections: []eval.Inspection{boot.Inspect, subnets.Inspect, neutron.InspectRules}, Composers: heat.Composers(),
 	}
 }

@@ -90,14 +90,6 @@ func plain(v value.Value) string {
 	return v.Text()
 }
 
-// origin returns where v is written, or else the resource that has it.
-func origin(v value.Value, node *graph.Node) source.Range {
-	if spans := v.Spans(); len(spans) > 0 && spans[0].Origin.Range.IsValid() {
-		return spans[0].Origin.Range
-	}
-	return node.Range
-}
-
 func (in *inspection) addSubnet(node *graph.Node, networkID string) {
 	net := in.networks[networkID]
 	if net == nil {
@@ -110,7 +102,7 @@ func (in *inspection) addSubnet(node *graph.Node, networkID string) {
 		net.incomplete = true
 		return
 	}
-	s := &subnet{node, prefix.Masked(), origin(cidr, node)}
+	s := &subnet{node, prefix.Masked(), node.Origin(cidr)}
 	net.subnets, in.subnets[idOf(node)] = append(net.subnets, s), s
 	if net.byPrefix[s.prefix] == nil {
 		net.byPrefix[s.prefix] = s
@@ -151,7 +143,7 @@ func (in *inspection) checkWithin(s *subnet, owner *graph.Node, what string, v v
 	if err != nil || s.prefix.Contains(address) || what == "gateway" && address.Is6() && address.IsLinkLocalUnicast() {
 		return
 	}
-	in.found.Warnf(diag.OutsideSubnet, origin(v, owner), "the %s %s of %s is outside %s", what, address, owner.Address, s.prefix).
+	in.found.Warnf(diag.OutsideSubnet, owner.Origin(v), "the %s %s of %s is outside %s", what, address, owner.Address, s.prefix).
 		WithRelated(s.at, "the range of %s", s.node.Address).WithHint("choose an address within that range, or change the range")
 }
 
@@ -168,7 +160,7 @@ func (in *inspection) checkFixed(owner *graph.Node, v, subnetID, networkID value
 		in.checkWithin(net.subnets[0], owner, "address", v)
 	default:
 		first := net.subnets[0]
-		in.found.Warnf(diag.OutsideSubnet, origin(v, owner), "the address %s of %s is in no subnet of its network", address, owner.Address).
+		in.found.Warnf(diag.OutsideSubnet, owner.Origin(v), "the address %s of %s is in no subnet of its network", address, owner.Address).
 			WithRelated(first.at, "the range of %s", first.node.Address).WithHint("choose an address within one of the subnets")
 	}
 }
