@@ -24,7 +24,7 @@ func (p *planner) decideAll() {
 	p.renewals = map[*graph.Node]renewal{}
 	p.outlooks = map[*graph.Node]*outlook{}
 	reported := len(p.problems)
-	for p.decideEach(p.decide); p.follow() || p.renewMailboxes(); p.decideEach(p.decide) {
+	for p.decideEach(p.decide); p.follow() || p.renewMailboxes() || p.renewAnnexes(); p.decideEach(p.decide) {
 		p.Operations, p.problems = nil, p.problems[:reported]
 		clear(p.ofToken)
 		clear(p.replacedBy)
@@ -177,6 +177,7 @@ func (p *planner) create(op *Operation, old *survey.Entry, why verdict) {
 		op.Supersedes = old.Object.Token()
 	}
 	if old.Seen.Status == driver.Gone {
+		p.revive(op, old.Object, why)
 		return
 	}
 	op.Action, op.Changes, op.Destructive = Replace, why.changes, true
@@ -184,6 +185,16 @@ func (p *planner) create(op *Operation, old *survey.Entry, why verdict) {
 	if why.forbidden != nil {
 		p.errorf(diag.ForbiddenChange, op.Node.Range, "%s of %s cannot be changed", list(why.forbidden), op.Address).
 			hint("undo the change, or make a new object with --replace %s", op.Address)
+	}
+}
+
+// revive has op make a lost object just as it was, if its type allows, so that nothing that reads it changes.
+func (p *planner) revive(op *Operation, lost state.Object, why verdict) {
+	if !op.IsNew || lost.Phase != state.Current || lost.Type != op.Type || len(why.changes) > 0 || p.forced[op.Node] {
+		return
+	}
+	if reviver, ok := driverAs[driver.Reviver](p.ctx, p.cloud, op.Type); ok && reviver.Revives(lost.Attributes) {
+		op.Object.Attributes, op.Facts = lost.Attributes, lost.Attributes
 	}
 }
 

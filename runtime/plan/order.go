@@ -44,6 +44,7 @@ func (op *Operation) waitFor(other *Operation, s strength) {
 
 func (p *planner) order() bool {
 	removals := slices.Clone(p.Operations[len(p.ofNode):])
+	p.handOver(removals)
 	p.checkParts(removals)
 	p.orderRereads()
 	users := p.findUsers(removals)

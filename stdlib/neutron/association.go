@@ -19,7 +19,7 @@ func portAssociation() link {
 	return link{
 		owner:   end{property: "floatingip_id", kind: openstack.FloatingIPs},
 		targets: []end{{property: "port_id", kind: openstack.Ports}},
-		borrows: true,
+		inline:  inlinePort,
 		find:    findAssociations,
 		join: func(ctx context.Context, addresses openstack.Collection, j joint, inputs value.Value) error {
 			if err := unassociated(ctx, addresses, j.owner); err != nil {
@@ -91,7 +91,7 @@ func serverAssociation() link {
 	return link{
 		owner:   end{property: "floating_ip", kind: openstack.FloatingIPs},
 		targets: []end{{property: "server_id", kind: openstack.Servers}},
-		borrows: true,
+		inline:  inlinePort,
 		find:    findServerAssociations,
 		join:    associateServer,
 		part:    dissociate,

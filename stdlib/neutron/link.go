@@ -20,8 +20,8 @@ type link struct {
 	owner end
 	// targets are alternatives, of which the template gives one.
 	targets []end
-	// borrows is set where the owner's own properties can make the same link, and templates often do both.
-	borrows bool
+	// inline is set where the owner's own properties can make the same link, and templates often do both.
+	inline *inline
 	// find returns the links of one owner, or with "" of all. It may return others too.
 	find func(ctx context.Context, session *openstack.Session, owner string) ([]joint, error)
 	// join and part are given the collection of the owner. part is called only for a link that is there.
@@ -111,7 +111,7 @@ func (l *linker) Create(ctx context.Context, object driver.Object) (driver.Obser
 	if err != nil {
 		return driver.Observation{}, err
 	}
-	if l.borrows {
+	if l.inline != nil {
 		there, found, err := l.fetch(ctx, j.id())
 		if err != nil {
 			return driver.Observation{}, err

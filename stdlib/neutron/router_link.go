@@ -61,7 +61,7 @@ func routerGateway() link {
 	return link{
 		owner:   end{property: "router_id", kind: openstack.Routers},
 		targets: []end{{property: "network", kind: openstack.ExternalNetworks}},
-		borrows: true,
+		inline:  inlineGateway,
 		find: func(ctx context.Context, session *openstack.Session, id string) (joints []joint, _ error) {
 			routers, err := owned(ctx, session, openstack.Routers, id)
 			for _, router := range routers {

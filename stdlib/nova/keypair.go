@@ -55,8 +55,26 @@ func observeKeyPair(pair value.Value) driver.Observation {
 	return driver.Observation{ID: id, Key: id, Status: driver.Ready, Attributes: attributes}
 }
 
-// Generate makes the pair, unless the template gives a public key.
-func (KeyPair) Generate(object driver.Object) (value.Value, error) {
+// Revives is true once the public key is on record: the servers that have it need no other.
+func (KeyPair) Revives(recorded value.Value) bool { return schema.IsSet(recorded.Get("public_key")) }
+
+// Check finds a key that Nova would refuse while the pair that it replaces is still there.
+func (KeyPair) Check(_ context.Context, object driver.Object) error {
+	key, kind := object.Inputs.Get("public_key"), object.Inputs.Get("type")
+	if !schema.IsSet(key) || key.HasUnknown() || kind.HasUnknown() || kind.Text() == "x509" {
+		return nil
+	}
+	if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(key.Text())); err != nil {
+		return errors.New(`public_key is not an SSH public key; give the text of a .pub file, such as "ssh-ed25519 AAAA...", and not its path`)
+	}
+	return nil
+}
+
+// Generate makes the pair, unless the template gives a public key or a lost pair is being made again.
+func (k KeyPair) Generate(object driver.Object) (value.Value, error) {
+	if k.Revives(object.Recorded) {
+		return object.Recorded, nil
+	}
 	generated := openstack.Wrap("private_key", value.String("").Secret())
 	if schema.IsSet(object.Inputs.Get("public_key")) {
 		return generated, nil
