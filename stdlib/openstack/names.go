@@ -135,7 +135,7 @@ func (n *Names) lookUp(kind *Kind, name string) (once *Once) {
 // A UUID is taken on trust, since the request that uses it will check it.
 func (n *Names) Resolve(ctx context.Context, kind *Kind, reference value.Value) (value.Value, error) {
 	text := value.Str(reference).Text()
-	if isUUID(text) && len(n.called(n.local(kind), text)) == 0 {
+	if IsUUID(text) && len(n.called(n.local(kind), text)) == 0 {
 		return reference, nil
 	}
 	found, err := n.Find(ctx, kind, reference)
@@ -207,7 +207,8 @@ func (n *Names) IDsByName(ctx context.Context, kind *Kind, names []string) (map[
 	return ids, err
 }
 
-func isUUID(text string) bool {
+// IsUUID reports whether text has the form of an id.
+func IsUUID(text string) bool {
 	return len(text) == len(uuid.Nil.String()) && uuid.Validate(text) == nil
 }
 
@@ -215,7 +216,7 @@ func (n *Names) fetch(ctx context.Context, kind *Kind, reference value.Value) er
 	if kind.Few {
 		return n.list(ctx, kind, value.Null)
 	}
-	if isUUID(reference.Text()) {
+	if IsUUID(reference.Text()) {
 		body, err := n.session.Do(ctx, kind.API, rest.Call{
 			What: "look up " + kind.Noun + " " + reference.String(), Path: kind.At(reference.Text()), Reply: kind.Singular, Quotes: reference,
 		})

@@ -119,12 +119,17 @@ func (c Console) change(change plan.Change) {
 		c.Printf("%s: known during the deploy\n", name)
 	case before == after && strings.Contains(after, value.Mask):
 		c.Printf("%s: a secret in it changed\n", name)
-	case change.Old.Size() < maxInline && change.New.Size() < maxInline && !strings.Contains(change.Old.Text()+change.New.Text(), "\n"):
+	case fitsInline(change.Old) && fitsInline(change.New):
 		c.Printf("%s: %s -> %s\n", name, printable(string(change.Old.JSON())), printable(string(change.New.JSON())))
 	default:
 		c.Printf("%s:\n", name)
 		c.lineDiff(before, after)
 	}
+}
+
+// fitsInline is true of an unknown however long its label, which has no lines to compare.
+func fitsInline(v value.Value) bool {
+	return (v.Size() < maxInline || v.IsUnknown()) && !strings.Contains(v.Text(), "\n")
 }
 
 // diffText returns a string as it is, and any other value as indented JSON.
