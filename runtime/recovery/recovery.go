@@ -91,13 +91,6 @@ func Draft(ctx context.Context, cloud driver.Cloud, stack *state.Stack, options 
 	if slices.ContainsFunc(earlier, func(o state.Object) bool { return !o.Recovered }) {
 		return nil, fmt.Errorf("stack %s has its state; if that is an old copy, recover into another place with --state", stack.Name())
 	}
-	target, err := cloud.Target(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := stack.CheckTarget(target); err != nil {
-		return nil, err
-	}
 	stack.Draft(func(e *state.Edit) {
 		for _, o := range earlier {
 			e.Remove(o.Token())
@@ -116,6 +109,9 @@ func Draft(ctx context.Context, cloud driver.Cloud, stack *state.Stack, options 
 func (r *recoverer) run() error {
 	// The first graph only names the types: the members of its groups are in the cloud.
 	if err := r.expand(nil); err != nil {
+		return err
+	}
+	if err := r.logIn(); err != nil {
 		return err
 	}
 	if err := r.search(); err != nil {
@@ -159,6 +155,20 @@ func (r *recoverer) run() error {
 		result.Record(e)
 	})
 	return nil
+}
+
+// logIn leaves the project out of it if the template has nothing there.
+func (r *recoverer) logIn() error {
+	inProject := func(n *graph.Node) bool { return n.Type.FoundBy != schema.InState && !n.Type.Standalone }
+	if !slices.ContainsFunc(slices.Collect(maps.Values(r.declared)), inProject) {
+		r.Types = nil
+		return nil
+	}
+	target, err := r.cloud.Target(r.ctx)
+	if err != nil {
+		return err
+	}
+	return r.stack.CheckTarget(target)
 }
 
 func (r *recoverer) expand(members []state.Object) (err error) {

@@ -219,7 +219,7 @@ func (r *Release) retain(ctx context.Context, l *level, rewritten bool) error {
 // rehearse proves that an update of l has nothing left to change.
 func (r *Release) rehearse(ctx context.Context, l *level) error {
 	r.Progress("making sure that an update of " + l.Name + " changes nothing")
-	if l.signed() && l.status == updateFailed {
+	if l.signed() && l.status != updated {
 		// Some policies may not have arrived, so what the last update allowed stays allowed.
 		return r.update(ctx, l, l.template, value.Map())
 	}

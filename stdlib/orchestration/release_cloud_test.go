@@ -50,7 +50,7 @@ type live struct {
 	state   *state.Stack
 	objects []*Resource
 	// written is called after each request that is not a read.
-	written atomic.Pointer[func()]
+	written atomic.Pointer[func(deletes bool)]
 }
 
 var isWrite = regexp.MustCompile(` (PATCH|DELETE) `)
@@ -61,7 +61,7 @@ func (l *live) Write(line []byte) (int, error) {
 		l.Errorf("the log has a hidden value: %s", line)
 	}
 	if written := l.written.Load(); written != nil && isWrite.Match(line) {
-		(*written)()
+		(*written)(strings.Contains(string(line), " DELETE "))
 	}
 	return len(line), nil
 }
@@ -176,13 +176,13 @@ func (l *live) clean() {
 	}
 }
 
-// releaseInPieces cuts each run short once Heat has taken a request or two.
+// releaseInPieces cuts each run short once Heat has taken a delete, or an update or two.
 func (l *live) releaseInPieces() {
 	for run := range 40 {
 		ctx, cancel := context.WithCancel(l.Context())
 		var writes atomic.Int32
-		l.written.Store(new(func() {
-			if int(writes.Add(1)) >= min(run+1, 2) {
+		l.written.Store(new(func(deletes bool) {
+			if int(writes.Add(1)) >= min(run+1, 2) || deletes {
 				cancel()
 			}
 		}))
@@ -259,8 +259,17 @@ func TestReleaseOnRealCloud(t *testing.T) {
 	if !*allShapes {
 		return
 	}
+	t.Run("changed half way", func(t *testing.T) {
+		l := adopted(t, "Stale")
+		top, err := l.release().read(t.Context(), l.stack)
+		l.must(err)
+		l.must(l.release().rehearse(t.Context(), top))
+		resources := top.template.Get("resources").With("more", value.Map().With("type", value.String("OS::Heat::RandomString")))
+		l.must(l.release().update(t.Context(), top, top.template.With("resources", resources), value.Map()))
+		l.refuses("has changed since it was adopted")
+	})
 	t.Run("port that is always replaced", func(t *testing.T) { adopted(t, "Replacing").refuses("REPLACE_ALWAYS") })
-	for _, shape := range []string{"Mixed", "Flat", "Groups", "CloudFormation"} {
+	for _, shape := range []string{"Mixed", "Flat", "Groups", "CloudFormation", "Signals"} {
 		t.Run(shape, func(t *testing.T) {
 			l := adopted(t, shape)
 			l.releases(func() { l.must(l.release().Run(t.Context())) })

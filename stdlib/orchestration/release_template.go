@@ -134,7 +134,7 @@ func (l *level) exposed() []string {
 // spares reports whether deleting l would leave what is directly in it. A resource
 // goes by the last template that reached it, which is the stack's only if that was applied in full.
 func (l *level) spares() bool {
-	return len(l.exposed()) == 0 && (l.status.Complete() || len(l.kept()) == 0)
+	return len(l.kept()) == 0 || len(l.exposed()) == 0 && (l.status == created || l.status == updated)
 }
 
 // waves splits exposed so that each resource comes after those whose attributes reach it.
