@@ -5,11 +5,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"flag"
-	"maps"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -18,48 +15,71 @@ import (
 
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/schema"
-	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
-	"github.com/stackc/stackc/stdlib/cloud"
 	"github.com/stackc/stackc/stdlib/swift"
 )
 
 var share = flag.Int("share", 3, "how many public templates to deploy on the real cloud")
 
-// fixtures are what the test cloud has, by kind.
-var fixtures = map[string]string{
-	"glance.image": "cirros", "nova.flavor": "m1.tiny", "nova.keypair": "lab", "availability_zone": "nova",
-	"neutron.network": "private", "neutron.subnet": "private-subnet", "neutron.external_network": "public",
-	"neutron.security_group": "default",
-}
+// A share of fullShare or more is a full run, which must be varied.
+const (
+	fullShare        = 30
+	fullRepositories = 10
+)
 
 func TestPublicTemplatesOnRealCloud(t *testing.T) {
-	settings := map[string]string{"OS_CLOUD": os.Getenv("STACKC_TEST_CLOUD"), "HOME": os.Getenv("HOME"), "OS_CLIENT_CONFIG_FILE": os.Getenv("OS_CLIENT_CONFIG_FILE")}
-	if settings["OS_CLOUD"] == "" {
-		t.Fatal("set STACKC_TEST_CLOUD to the cloud of clouds.yaml to test against")
-	}
-	client := cloud.New(cloud.Options{Getenv: func(name string) string { return settings[name] }})
+	c := openTestCloud(t)
 	all := publicTemplates(t)
-	uncovered := map[string]bool{}
-	for _, p := range all {
-		for _, name := range p.types() {
-			uncovered[name] = true
-		}
-	}
-	all = slices.DeleteFunc(all, func(p *publicTemplate) bool { return undeployed[p.File] != "" || !p.fit(t.Context(), client) })
+	_, used := coverage(all)
+	all = slices.DeleteFunc(all, func(p *publicTemplate) bool { return undeployed[p.File] != "" || !c.fit(t, p) })
 	chosen := mostVaried(all, *share)
 	if len(chosen) == 0 {
 		t.Fatal("the cloud lacks the fixtures for any template")
 	}
+	c.provideImages(t, chosen...)
+	var mu sync.Mutex
+	var passed []*publicTemplate
 	for _, p := range chosen {
-		maps.DeleteFunc(uncovered, func(name string, _ bool) bool { return slices.Contains(p.types(), name) })
 		t.Run(p.File, func(t *testing.T) {
 			t.Parallel()
-			p.liveOnCloud(t, client, settings)
+			p.liveOnCloud(t, c)
+			mu.Lock()
+			defer mu.Unlock()
+			if !t.Failed() {
+				passed = append(passed, p)
+			}
 		})
 	}
-	t.Logf("%d of the %d that fit this cloud, which leaves out %v", len(chosen), len(all), slices.Sorted(maps.Keys(uncovered)))
+	t.Cleanup(func() {
+		t.Logf("%d templates fit this cloud", len(all))
+		if missing := logCoverage(t, passed, used); *share >= fullShare && (len(passed) < fullShare || missing) {
+			t.Errorf("a full run needs %d templates from %d repositories, with each of %v", fullShare, fullRepositories, used)
+		}
+	})
 }
+
+// coverage returns the repositories of some templates, and their OpenStack types apart from Heat's own.
+func coverage(templates []*publicTemplate) (repositories, types []string) {
+	for _, p := range templates {
+		repositories, types = append(repositories, p.repository()), append(types, p.types()...)
+	}
+	types = slices.DeleteFunc(types, func(name string) bool {
+		return !strings.HasPrefix(name, "OS::") || strings.HasPrefix(name, "OS::Heat::")
+	})
+	slices.Sort(repositories)
+	slices.Sort(types)
+	return slices.Compact(repositories), slices.Compact(types)
+}
+
+// logCoverage reports whether the templates lack a wanted type, or come from too few repositories.
+func logCoverage(t *testing.T, passed []*publicTemplate, wanted []string) (missing bool) {
+	repositories, types := coverage(passed)
+	uncovered := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return slices.Contains(types, name) })
+	t.Logf("%d passed, from %d repositories, with %d OpenStack types; not covered: %v", len(passed), len(repositories), len(types), uncovered)
+	return len(uncovered) > 0 || len(repositories) < fullRepositories
+}
+
+func (p *publicTemplate) repository() string { return strings.Split(p.File, "/")[0] }
 
 func (p *publicTemplate) types() []string {
 	var names []string
@@ -74,43 +94,11 @@ func (p *publicTemplate) types() []string {
 	return slices.Compact(names)
 }
 
-// fit points params at the cloud's fixtures, and reports whether that is all the template needs.
-func (p *publicTemplate) fit(ctx context.Context, client *cloud.Cloud) bool {
-	if p.graph == nil {
-		return false
-	}
-	for _, r := range inProvidingOrder(p.graph.Requirements) {
-		for _, param := range p.graph.Params {
-			if fixtures[r.Kind] != "" && knownText(param.Value) == r.Name.Text() && knownText(p.params[param.Name]) != fixtures["neutron.external_network"] {
-				p.params[param.Name] = value.String(fixtures[r.Kind])
-			}
-		}
-	}
-	p.compile()
-	// A fixed address on a shared network may be another test's.
-	return p.graph != nil && len(fixedAddresses(p.graph)) == 0 &&
-		!slices.ContainsFunc(p.graph.Nodes, needsProjectAlone) && !slices.ContainsFunc(p.graph.Nodes, joinsExistingGroup) &&
-		!slices.ContainsFunc(p.graph.Requirements, func(r graph.Requirement) bool { return client.Exists(ctx, r.Kind, r.Name) != nil })
-}
-
-// needsProjectAlone is so of what outlives the stack, and of a server that names no
-// network, which Nova refuses while another test has one.
-func needsProjectAlone(n *graph.Node) bool {
-	isServer := n.Type != nil && n.Type.Name == "OS::Nova::Server"
-	nics := n.Inputs.Get("networks").Items()
-	novaChooses := len(nics) == 0 || knownText(nics[0].Get("allocate_network")) == "auto"
-	return n.Settings.ExternalID != "" || n.Settings.Retain || isServer && novaChooses
-}
-
-func joinsExistingGroup(n *graph.Node) bool {
-	return knownText(n.Inputs.Get("scheduler_hints").Get("group")) != ""
-}
-
 // mostVaried picks n templates. Each is the one that adds the most types and
 // repositories for its size, or else the smallest that makes something.
 func mostVaried(all []*publicTemplate, n int) (chosen []*publicTemplate) {
 	seen := map[string]bool{}
-	traits := func(p *publicTemplate) []string { return append(p.types(), strings.Split(p.File, "/")[0]) }
+	traits := func(p *publicTemplate) []string { return append(p.types(), p.repository()) }
 	worth := func(p *publicTemplate) float64 {
 		fresh := slices.DeleteFunc(traits(p), func(trait string) bool { return seen[trait] })
 		return (float64(len(fresh)) + 0.01) / float64(len(p.graph.Nodes)+3)
@@ -135,10 +123,10 @@ func (p *publicTemplate) cloudTypes() []string {
 	})
 }
 
-func (p *publicTemplate) liveOnCloud(t *testing.T, client *cloud.Cloud, settings map[string]string) {
-	stack := "test-" + strings.ToLower(rand.Text()[:8])
+func (p *publicTemplate) liveOnCloud(t *testing.T, c *testCloud) {
+	stack := newStackName()
 	ours := func(typeName string) []driver.Observation {
-		d, err := client.Driver(t.Context(), typeName)
+		d, err := c.client.Driver(t.Context(), typeName)
 		if err != nil {
 			t.Error(err)
 			return nil
@@ -156,8 +144,7 @@ func (p *publicTemplate) liveOnCloud(t *testing.T, client *cloud.Cloud, settings
 			guests.Go(func() { p.playGuest(running, t, func() []driver.Observation { return ours(typeName) }) })
 		}
 	}
-	getenv := func(name string) (string, bool) { return settings[name], settings[name] != "" }
-	if err := p.live(getenv, "--state", t.TempDir(), "--stack", stack); err != nil {
+	if err := p.live(c.commandLine(t, stack)); err != nil {
 		t.Error(err)
 	}
 	stop()

@@ -130,30 +130,43 @@ func (p *publicTemplate) compile() {
 	p.graph, p.problems = compiler.Compile(stdlib.Env(), filepath.Join(p.root, p.File), settings, compiler.Options{Mode: compiler.Validate, Params: given})
 }
 
-// live deploys the template, requires an empty plan, and destroys it come what may.
-func (p *publicTemplate) live(getenv func(string) (string, bool), target ...string) error {
-	inputs := []string{filepath.Join(p.root, p.File)}
+// commandLine runs stackc on one stack.
+type commandLine struct {
+	getenv func(string) (string, bool)
+	target []string
+}
+
+func (c commandLine) run(args ...string) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	if Run(Process{
+		Args: append(args, c.target...), Stdout: &stdout, Stderr: &stderr, Getenv: c.getenv,
+		CatchInterrupts: func() <-chan os.Signal { return nil },
+	}) != 0 {
+		return nil, fmt.Errorf("%s:\n%s%s", args[0], &stderr, &stdout)
+	}
+	return stdout.Bytes(), nil
+}
+
+// arguments returns a command with the template's inputs.
+func (p *publicTemplate) arguments(args ...string) []string {
+	args = append(args, filepath.Join(p.root, p.File))
 	for _, file := range p.Env {
-		inputs = append(inputs, "-e", file)
+		args = append(args, "-e", file)
 	}
 	for name, v := range p.params {
-		inputs = append(inputs, "-P", name+"="+typed(v))
+		args = append(args, "-P", name+"="+typed(v))
 	}
-	stackc := func(args ...string) error {
-		var stdout, stderr bytes.Buffer
-		if Run(Process{
-			Args: append(args, target...), Stdout: &stdout, Stderr: &stderr, Getenv: getenv,
-			CatchInterrupts: func() <-chan os.Signal { return nil },
-		}) != 0 {
-			return fmt.Errorf("%s:\n%s%s", args[0], &stderr, &stdout)
-		}
-		return nil
-	}
-	err := stackc(append([]string{"deploy"}, inputs...)...)
+	return args
+}
+
+// live deploys the template, requires an empty plan, and destroys it come what may.
+func (p *publicTemplate) live(stackc commandLine) error {
+	_, err := stackc.run(p.arguments("deploy")...)
 	if err == nil {
-		err = stackc(append([]string{"plan", "--exit-code"}, inputs...)...)
+		_, err = stackc.run(p.arguments("plan", "--exit-code")...)
 	}
-	return errors.Join(err, stackc("destroy", "--yes"))
+	_, destroyErr := stackc.run("destroy", "--yes")
+	return errors.Join(err, destroyErr)
 }
 
 // typed returns a value as it is given to -P.
@@ -184,7 +197,7 @@ func (p *publicTemplate) liveInSimulator(dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := p.live(func(string) (string, bool) { return "", false }, "--sim", "--state", dir, "--stack", "demo"); err != nil {
+	if err := p.live(commandLine{func(string) (string, bool) { return "", false }, []string{"--sim", "--state", dir, "--stack", "demo"}}); err != nil {
 		return err
 	}
 	after, err := inventory(func(*sim.Cloud) error { return nil })
