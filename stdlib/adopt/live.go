@@ -44,7 +44,12 @@ func Read(ctx context.Context, client orchestration.Client, nameOrID string) (*L
 	reads.Go(func() (err error) { l.environment, err = client.Environment(ctx, stack.Ref); return err })
 	reads.Go(func() (err error) { l.files, err = client.Files(ctx, stack.Ref); return err })
 	reads.Go(func() (err error) { l.resources, err = client.Resources(ctx, stack.Ref); return err })
-	return l, reads.Wait()
+	if err = reads.Wait(); err == nil && orchestration.IsHalfReleased(l.environment) {
+		// Its template says to retain everything, which no destroy would then delete.
+		err = fmt.Errorf("a release of the Heat stack %s was begun; finish it with stackc adopt --release, "+
+			"or undo it with a full stack update from your own template", stack.Name)
+	}
+	return l, err
 }
 
 func checkStack(stack orchestration.Stack) error {

@@ -70,12 +70,16 @@ type ruleEdit struct {
 	isNew bool
 	// wasLimited is set if the list used to have egress rules.
 	wasLimited bool
+	// inherited has the ids of the rules that the list made before the group was adopted.
+	inherited value.Value
 }
 
 // apply returns the rules that group lacks, and those that it must lose. A list
 // with any egress rule takes the place of the egress that a new group has.
 func (e ruleEdit) apply(group value.Value) (missing, unwanted []value.Value) {
-	isListed := func(rule value.Value) bool { return rule.Get("description").Text() == listedRule }
+	isListed := func(rule value.Value) bool {
+		return rule.Get("description").Text() == listedRule || openstack.Contains(e.inherited, rule.Get("id"))
+	}
 	present, wanted := group.Get("security_group_rules").Items(), e.wanted
 	limits := slices.ContainsFunc(wanted, isEgress)
 	if !limits && (e.wasLimited || slices.ContainsFunc(present, func(rule value.Value) bool { return isListed(rule) && isEgress(rule) })) {
@@ -120,7 +124,7 @@ func putRules(ctx context.Context, r *request, group value.Value) error {
 	if err != nil {
 		return err
 	}
-	edit := ruleEdit{wanted: wanted, isNew: r.creating(), wasLimited: slices.ContainsFunc(change.Prior.Items(), isEgress)}
+	edit := ruleEdit{wanted: wanted, isNew: r.creating(), wasLimited: slices.ContainsFunc(change.Prior.Items(), isEgress), inherited: r.object.Inherited}
 	missing, unwanted := edit.apply(group)
 	if err := addRules(ctx, r.objects, edit, group.Get("id").Text(), missing); err != nil {
 		return err

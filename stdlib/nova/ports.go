@@ -23,7 +23,7 @@ const ownPrefix = "stackc-server:"
 func ownDescription(object driver.Object) string { return ownPrefix + object.Marker.Token }
 
 func isOwnPort(object driver.Object, port value.Value) bool {
-	return port.Get("description").Text() == ownDescription(object)
+	return port.Get("description").Text() == ownDescription(object) || !object.Inherited.Get(port.Get("id").Text()).IsNull()
 }
 
 func ownName(object driver.Object, n nic) string { return object.Name + "-port-" + n.key }
@@ -44,12 +44,12 @@ func (s *Server) providePorts(ctx context.Context, object driver.Object, nics []
 		return nil
 	}
 	s.portOwners.Store(ownDescription(object), true)
-	made, err := s.portsWith(ctx, "description", ownDescription(object))
+	made, err := s.ownPorts(ctx, object)
 	if err != nil {
 		return err
 	}
 	for _, n := range nics {
-		if i := slices.IndexFunc(made, func(port value.Value) bool { return port.Get("name").Text() == ownName(object, *n) }); i >= 0 {
+		if i := slices.IndexFunc(made, func(port value.Value) bool { return isMadeFor(object, port, *n) }); i >= 0 {
 			n.port = made[i].Get("id")
 		} else if n.port, err = s.makePort(ctx, object, *n); err != nil {
 			return err
@@ -76,10 +76,10 @@ func (s *Server) makePort(ctx context.Context, object driver.Object, n nic) (val
 
 // removeOwnPorts deletes all but those that keep has, or will be given again. One that has since been given to another server stays.
 func (s *Server) removeOwnPorts(ctx context.Context, object driver.Object, keep []nic) error {
-	ports, err := s.portsWith(ctx, "description", ownDescription(object))
+	ports, err := s.ownPorts(ctx, object)
 	for _, port := range ports {
 		kept := slices.ContainsFunc(keep, func(n nic) bool {
-			return value.Equal(n.port, port.Get("id")) || n.port.IsNull() && port.Get("name").Text() == ownName(object, n)
+			return value.Equal(n.port, port.Get("id")) || n.port.IsNull() && isMadeFor(object, port, n)
 		})
 		if user := port.Get("device_id").Text(); err == nil && !kept && (user == "" || user == object.ID) {
 			_, err = s.ports.Delete(ctx, driver.Object{ID: port.Get("id").Text()})
@@ -105,7 +105,7 @@ func (s *Server) Tidy(ctx context.Context, object driver.Object) error {
 			}
 		}
 	}
-	if !slices.ContainsFunc(entries.Items(), needsOwnPort) {
+	if !slices.ContainsFunc(entries.Items(), needsOwnPort) && object.Inherited.Len() == 0 {
 		if owns, err := s.ownsPorts(ctx, object); err != nil || !owns {
 			return err
 		}

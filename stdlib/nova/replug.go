@@ -89,7 +89,7 @@ func (u *update) heldNICs(ctx context.Context, prior value.Value, attached []val
 	free := slices.Clone(attached)
 	for _, n := range mostSpecificFirst(held) {
 		// Of the ports that suit it, the one made for it is the one, and then one that Nova made.
-		port := take(&free, func(port value.Value) bool { return port.Get("name").Text() == ownName(u.object, *n) })
+		port := take(&free, func(port value.Value) bool { return isMadeFor(u.object, port, *n) })
 		if vague := !n.network.IsNull() && n.fixedIP.IsNull(); port.IsNull() {
 			port = take(&free, func(port value.Value) bool {
 				return n.suits(port) && !isOwnPort(u.object, port) && (!vague || isNovas(port))
@@ -134,7 +134,7 @@ func (u *update) compareNICs(wanted, held []nic, attached []value.Value) (missin
 	for _, n := range mostSpecificFirst(wanted) {
 		port := take(&free, func(port value.Value) bool {
 			if isOwnPort(u.object, port) {
-				return n.port.IsNull() && port.Get("name").Text() == ownName(u.object, *n)
+				return n.port.IsNull() && isMadeFor(u.object, port, *n)
 			}
 			old, wasHeld := before[port.Get("id").Text()]
 			if !n.suits(port) || wasHeld && !value.Equal(old.tag, n.tag) {

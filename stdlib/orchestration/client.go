@@ -214,3 +214,7 @@ func (c Client) Applied(ctx context.Context, r *Resource) (value.Value, error) {
 	}
 	return value.Null, err
 }
+
+// IsHalfReleased reports whether a release has altered the stack that has an
+// environment, so that its template is no longer the user's.
+func IsHalfReleased(environment value.Value) bool { return (&level{environment: environment}).signed() }

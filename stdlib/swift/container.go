@@ -212,13 +212,18 @@ func (c *Container) Update(ctx context.Context, object driver.Object, changes []
 	return err
 }
 
+// Inherit returns what purgeHeader would hold, had Create made the container.
+func (*Container) Inherit(_ context.Context, object driver.Object, _ func(string) bool) (value.Value, error) {
+	return value.String(strconv.FormatBool(object.Inputs.Get("PurgeOnDelete").Bool())), nil
+}
+
 // Delete destroys no object unless PurgeOnDelete allows it.
 func (c *Container) Delete(ctx context.Context, object driver.Object) (bool, error) {
 	name, header, err := c.fetch(ctx, object.ID)
 	switch count := header.Get("X-Container-Object-Count"); {
 	case header == nil:
 		return err == nil, err
-	case header.Get(purgeHeader) == "true":
+	case cmp.Or(header.Get(purgeHeader), object.Inherited.Text()) == "true":
 		if err := c.account.purge(ctx, name); err != nil {
 			return false, err
 		}
