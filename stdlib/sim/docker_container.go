@@ -167,7 +167,7 @@ func (e *dockerEngine) start(it *dockerContainer) (reply, *problem) {
 	}
 	it.Status, it.Error, it.ExitCode = "exited", "", 0
 	command := strings.Join(slices.Concat(it.Asked.Entrypoint, it.Asked.Cmd), " ")
-	if words, isEcho := strings.CutPrefix(command, "echo "); isEcho {
+	if words, isEcho := strings.CutPrefix(strings.TrimPrefix(command, "sh -c "), "echo "); isEcho {
 		it.Output += words + "\n"
 	} else if status, err := strconv.Atoi(strings.TrimPrefix(command, "sh -c exit ")); err == nil {
 		it.ExitCode = status
