@@ -7,6 +7,7 @@ import (
 	"github.com/stackc/stackc/compiler/eval"
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/stdlib/boot"
+	"github.com/stackc/stackc/stdlib/docker"
 	"github.com/stackc/stackc/stdlib/funcs"
 	"github.com/stackc/stackc/stdlib/heat"
 	"github.com/stackc/stackc/stdlib/neutron"
@@ -18,6 +19,6 @@ import (
 func Env() compiler.Env {
 	return compiler.Env{
 		Functions: funcs.All(), Types: types.Registry(), ExistsKinds: types.ExistsKinds(), ReadFile: source.ReadFile,
-		Inspections: []eval.Inspection{boot.Inspect, subnets.Inspect, neutron.InspectRules}, Composers: heat.Composers(),
+		Inspections: []eval.Inspection{boot.Inspect, subnets.Inspect, neutron.InspectRules, docker.Inspect}, Composers: heat.Composers(),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -37,8 +38,13 @@ func DockerLab(t testing.TB) Docker {
 	return lab
 }
 
+// pushing is held because the script builds every image in one folder.
+var pushing sync.Mutex
+
 // Push puts a new build of the image lab/box under a tag.
 func (d Docker) Push(tag string) error {
+	pushing.Lock()
+	defer pushing.Unlock()
 	if output, err := exec.Command(d.script, "push", tag).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}

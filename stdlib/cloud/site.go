@@ -62,11 +62,14 @@ func (s *Site) Target(ctx context.Context) (driver.Target, error) {
 			}
 		}
 	}
-	if standalone && !bound && !wanted {
+	alone := standalone && !bound && !wanted
+	if alone && !s.scope.Recovering { // which looks in the cloud too, if there is one
 		return stack.Target(), nil
 	}
 	target, err := s.login(ctx)
 	switch {
+	case alone && err != nil:
+		return stack.Target(), nil
 	case err != nil || bound || !stack.InCloud():
 	case s.changes:
 		// The runtime takes any object for a sign that the stack is bound already.

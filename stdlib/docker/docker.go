@@ -45,8 +45,8 @@ type Scope struct {
 	Stack *state.Stack
 	// Graph is nil if the run has no template.
 	Graph *graph.Graph
-	// Destroying is set if all of the stack is to go.
-	Destroying bool
+	// Destroying is set if all of the stack is to go, and Recovering if its records were lost.
+	Destroying, Recovering bool
 }
 
 // Servers tells of the servers that a stack's engines may run on.

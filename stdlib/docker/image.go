@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,9 +41,12 @@ const (
 	foreignAttribute = "foreign"
 )
 
+// imageIn returns the image's id, or else the name that a user gave for one.
 func imageIn(id string) string {
-	imageID, _, _ := strings.Cut(id, "/")
-	return imageID
+	if imageID, _, _ := strings.Cut(id, "/"); strings.HasPrefix(imageID, "sha256:") {
+		return imageID
+	}
+	return id
 }
 
 // Generate waits for the engine, and notes what it has.
@@ -149,11 +153,12 @@ func (m images) Get(ctx context.Context, object driver.Object) (driver.Observati
 	if e == nil {
 		return gone, err
 	}
-	name, recorded := object.ID, value.Map(entry("name", object.ID)) // as for an @external_id
+	// Without a record, it is being taken over or has an @external_id.
+	recorded := value.Map(entry("name", cmp.Or(object.Inputs.Get("name").Text(), object.ID)))
 	if o, ok := m.Stack.Object(object.Marker.Token); ok {
-		name, recorded = imageIn(object.ID), o.Attributes
+		recorded = o.Attributes
 	}
-	found, err := e.image(ctx, name)
+	found, err := e.image(ctx, imageIn(object.ID))
 	if found == nil {
 		return gone, err
 	}

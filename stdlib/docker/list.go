@@ -31,17 +31,23 @@ func (c containers) List(ctx context.Context) ([]driver.Observation, error) {
 // placesToList maps each to whether it has a create in doubt.
 func (c containers) placesToList() map[place]bool {
 	places, recorded := map[place]bool{}, map[string]bool{}
-	for _, o := range c.Stack.Objects() {
-		if at := placeIn(o.Attributes); Drives(o.Type) && at.address != "" {
-			places[at], recorded[at.address] = places[at] || o.Type == c.typeName && o.InDoubt(), true
-		}
-	}
 	others := c.greeted()
-	for _, n := range c.nodes {
-		if n.Type.Name == c.typeName && !n.Inputs.Get(engineProperty(c.typeName)).HasUnknown() {
-			if address, err := c.addressFor(c.typeName, n.Inputs); err == nil { // Check reports it
+	for _, o := range c.Stack.Objects() {
+		switch at := placeIn(o.Attributes); {
+		case Drives(o.Type) && at.address != "":
+			places[at], recorded[at.address] = places[at] || o.Type == c.typeName && o.InDoubt(), true
+		case o.Type == c.typeName:
+			if address, err := dockerHost(c.options); err == nil && address != "" {
 				others = append(others, address)
 			}
+		}
+	}
+	for _, n := range c.nodes {
+		if !Drives(n.Type.Name) {
+			continue
+		}
+		if at, err := c.placeFor(n.Type.Name, n.Inputs); err == nil { // Check reports it
+			others = append(others, at.address)
 		}
 	}
 	for _, address := range others {

@@ -44,9 +44,9 @@ func (d *Docker) addressFor(typeName string, inputs value.Value) (string, error)
 	if given := inputs.Get(property); schema.IsSet(given) {
 		return tidy(given.Text()), nil
 	}
-	address := tidy(d.options.Getenv("DOCKER_HOST"))
-	if scheme, _, _ := strings.Cut(address, "://"); address != "" && (scheme != "tcp" && scheme != "unix" || strings.Contains(address, "@") && scheme == "tcp") {
-		return "", errors.New("DOCKER_HOST must be tcp://HOST:PORT or unix://PATH; to reach an engine by SSH, forward its socket with ssh -L")
+	address, err := dockerHost(d.options)
+	if err != nil {
+		return "", err
 	}
 	// A shell that points elsewhere must not split the stack, or move what it replaces.
 	switch home := d.home(); {
@@ -60,11 +60,20 @@ func (d *Docker) addressFor(typeName string, inputs value.Value) (string, error)
 	return address, nil
 }
 
+func dockerHost(o Options) (string, error) {
+	address := tidy(o.Getenv("DOCKER_HOST"))
+	if address == "" || strings.HasPrefix(address, "unix://") || strings.HasPrefix(address, "tcp://") && !strings.Contains(address, "@") {
+		return address, nil
+	}
+	return "", errors.New("DOCKER_HOST must be tcp://HOST:PORT or unix://PATH; to reach an engine by SSH, forward its socket with ssh -L")
+}
+
 // home returns the engine that DOCKER_HOST named when the stack's objects were made, or "".
 func (d *Docker) home() string {
 	for _, o := range d.initial {
-		if Drives(o.Type) && !schema.IsSet(o.Inputs.Masked.Get(engineProperty(o.Type))) {
-			return placeIn(o.Attributes).address
+		at := placeIn(o.Attributes)
+		if Drives(o.Type) && at.address != "" && !schema.IsSet(o.Inputs.Masked.Get(engineProperty(o.Type))) {
+			return at.address
 		}
 	}
 	return ""
@@ -104,22 +113,33 @@ func (d *Docker) Satisfies(object driver.Object, change driver.Change, seen driv
 // placeOf returns where an object must be asked for. DOCKER_HOST has a say only
 // for one that the stack did not make.
 func (d *Docker) placeOf(object driver.Object) (place, error) {
-	if o, ok := d.Stack.Object(object.Marker.Token); ok && (o.ID == "" || o.ID == object.ID) && placeIn(o.Attributes).address != "" {
-		return placeIn(o.Attributes), nil
+	o, recorded := d.Stack.Object(object.Marker.Token)
+	recorded = recorded && (o.ID == "" || o.ID == object.ID)
+	if at := placeIn(o.Attributes); recorded && at.address != "" {
+		return at, nil
 	}
 	if last, ok := d.sighting(object.ID); ok {
 		return last.at, nil
 	}
-	inputs := object.Inputs
+	if recorded { // as a leftover that a recovery found
+		return place{}, errors.New("its record names no engine, and none of the stack's has it; set DOCKER_HOST to its engine, or drop the record with stackc state forget")
+	}
+	if object.Inputs.Len() > 0 {
+		return d.placeFor(object.Type, object.Inputs)
+	}
 	for _, n := range d.nodes {
-		if n.Type.Name == object.Type && (n.Settings.ExternalID == object.ID || n.Address.String() == object.Marker.Address) {
-			inputs = n.Inputs
+		if n.Type.Name == object.Type && n.Settings.ExternalID == object.ID {
+			return d.placeFor(object.Type, n.Inputs)
 		}
 	}
-	if property := engineProperty(object.Type); inputs.Get(property).HasUnknown() {
+	return d.placeFor(object.Type, value.Null)
+}
+
+func (d *Docker) placeFor(typeName string, inputs value.Value) (place, error) {
+	if property := engineProperty(typeName); inputs.Get(property).HasUnknown() {
 		return place{}, fmt.Errorf("the %s of an object that exists already must be known before the deploy; pass it in as a param", property)
 	}
-	address, err := d.addressFor(object.Type, inputs)
+	address, err := d.addressFor(typeName, inputs)
 	return place{address: address}, err
 }
 

@@ -31,28 +31,32 @@ func TestContractOnRealDocker(t *testing.T) {
 			return engine
 		},
 	}
+	removeNewImages(t, (&bench{lab: l}).engineAt(l.address))
 	for name, test := range contract {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			b := newBench(t, l)
-			before := b.images()
-			defer b.sweep(before)
+			defer func() {
+				for _, id := range b.containers() {
+					must(b.api.ContainerRemove(b.Context(), id, client.ContainerRemoveOptions{Force: true, RemoveVolumes: true}))
+				}
+			}()
 			test(b)
 		})
 	}
 }
 
-func (b *bench) images() []image.Summary {
-	return must(b.api.ImageList(b.Context(), client.ImageListOptions{})).Items
-}
-
-// sweep removes what a test has left, on purpose or by failing.
-func (b *bench) sweep(before []image.Summary) {
-	for _, id := range b.containers() {
-		must(b.api.ContainerRemove(b.Context(), id, client.ContainerRemoveOptions{Force: true, RemoveVolumes: true}))
+// removeNewImages removes in the end what the tests leave, on purpose or by failing.
+func removeNewImages(t *testing.T, api *client.Client) {
+	list := func() []image.Summary {
+		return must(api.ImageList(context.Background(), client.ImageListOptions{})).Items
 	}
-	for _, now := range b.images() {
-		if !slices.ContainsFunc(before, func(old image.Summary) bool { return old.ID == now.ID }) {
-			must(b.api.ImageRemove(b.Context(), now.ID, client.ImageRemoveOptions{}))
+	before := list()
+	t.Cleanup(func() {
+		for _, now := range list() {
+			if !slices.ContainsFunc(before, func(old image.Summary) bool { return old.ID == now.ID }) {
+				must(api.ImageRemove(context.Background(), now.ID, client.ImageRemoveOptions{}))
+			}
 		}
-	}
+	})
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/stdlib"
 	"github.com/stackc/stackc/stdlib/adopt"
+	"github.com/stackc/stackc/stdlib/docker"
 	"github.com/stackc/stackc/stdlib/orchestration"
 )
 
@@ -85,7 +86,7 @@ func (a *app) adopt(ctx context.Context, f adoptFlags, nameOrID string) (err err
 	if t.name = cmp.Or(f.target.stack, in.settings.Stack.Name); f.release {
 		return t.release(ctx, nameOrID, f.yes)
 	}
-	connected, err := t.connect(false)
+	connected, err := t.connect(false, docker.Scope{})
 	if err != nil {
 		return err
 	}

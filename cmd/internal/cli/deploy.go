@@ -17,6 +17,7 @@ import (
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/apply"
 	"github.com/stackc/stackc/runtime/plan"
+	"github.com/stackc/stackc/stdlib/docker"
 )
 
 var deployCommand = command{
@@ -72,7 +73,7 @@ var destroyCommand = command{
 				return err
 			}
 			defer closeInto(&err, s.stack)
-			if s.cloud, err = t.connect(true); err != nil {
+			if s.cloud, err = t.connect(true, docker.Scope{Stack: s.stack, Destroying: true}); err != nil {
 				return err
 			}
 			defer closeInto(&err, s.cloud)

@@ -34,7 +34,7 @@ func (s *simulator) Generator(typeName string) driver.Generator {
 
 // Driver adds a guest to each server.
 func (s *simulator) Driver(ctx context.Context, typeName string) (driver.Driver, error) {
-	d, err := s.Cloud.Driver(ctx, typeName)
+	d, err := s.Site.Driver(ctx, typeName)
 	if server, ok := d.(*nova.Server); ok {
 		return talkingServer{server, s.server}, nil
 	}

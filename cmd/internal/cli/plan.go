@@ -18,6 +18,7 @@ import (
 	"github.com/stackc/stackc/runtime/plan"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/stdlib"
+	"github.com/stackc/stackc/stdlib/docker"
 )
 
 var planCommand = command{
@@ -141,7 +142,7 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 		return err
 	}
 
-	if s.cloud, err = t.connect(changes); err != nil {
+	if s.cloud, err = t.connect(changes, docker.Scope{Stack: s.stack, Graph: g}); err != nil {
 		return err
 	}
 	defer closeInto(&err, s.cloud)

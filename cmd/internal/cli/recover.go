@@ -14,6 +14,7 @@ import (
 	"github.com/stackc/stackc/runtime/plan"
 	"github.com/stackc/stackc/runtime/recovery"
 	"github.com/stackc/stackc/runtime/state"
+	"github.com/stackc/stackc/stdlib/docker"
 	"github.com/stackc/stackc/stdlib/types"
 )
 
@@ -108,11 +109,6 @@ func (a *app) recoverStack(f recoverFlags, path string) (err error) {
 		return err
 	}
 	defer closeInto(&err, stack)
-	cloud, err := l.target.connect(false)
-	if err != nil {
-		return err
-	}
-	defer closeInto(&err, cloud)
 
 	compile := compiler.Options{Mode: compiler.Deploy, StackName: stack.Name(), Params: a.paramsFor(l.program, l.inputs)}
 	expand := func(prior func(graph.Address) graph.Membership) (*graph.Graph, diag.List) {
@@ -126,6 +122,15 @@ func (a *app) recoverStack(f recoverFlags, path string) (err error) {
 		}
 		return g, nil
 	}
+	g, err := options.Expand(stack.PriorOf(nil)) // for the engines that it names
+	if err != nil {
+		return err
+	}
+	cloud, err := l.target.connect(false, docker.Scope{Stack: stack, Graph: g, Recovering: true})
+	if err != nil {
+		return err
+	}
+	defer closeInto(&err, cloud)
 	report, err := recovery.Draft(ctx, cloud, stack, options)
 	if err != nil {
 		return err

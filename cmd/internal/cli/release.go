@@ -12,6 +12,7 @@ import (
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/runtime/survey"
+	"github.com/stackc/stackc/stdlib/docker"
 	"github.com/stackc/stackc/stdlib/orchestration"
 )
 
@@ -35,7 +36,7 @@ func (t *target) release(ctx context.Context, heatStack string, yes bool) (err e
 		t.err.Printf("Heat has let go of %s already.\n", origin.Name)
 		return nil
 	}
-	cloud, err := t.connect(true)
+	cloud, err := t.connect(true, docker.Scope{Stack: stack})
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/stdlib/cloud"
+	"github.com/stackc/stackc/stdlib/docker"
 	"github.com/stackc/stackc/stdlib/sim"
 )
 
@@ -24,12 +24,11 @@ var dialects = []sim.Dialect{sim.OpenStack, sim.Rackspace}
 
 // simulator is the ordinary client, talking to a cloud inside this process.
 type simulator struct {
-	*cloud.Cloud
-	server  *sim.Cloud
-	dialect sim.Dialect
+	*cloud.Site
+	server *sim.Cloud
 }
 
-func startSimulator(dialect sim.Dialect, store state.Folder, changes bool, options cloud.Options) (connection, error) {
+func startSimulator(dialect sim.Dialect, store state.Folder, changes bool, scope docker.Scope, options cloud.Options) (connection, error) {
 	config := sim.Config{Dialect: dialect, Dir: filepath.Join(string(store), "cloud"), BuildTime: demoBuildTime, PortDNS: true}
 	if changes {
 		if err := store.Create(); err != nil {
@@ -42,15 +41,26 @@ func startSimulator(dialect sim.Dialect, store state.Folder, changes bool, optio
 	if err != nil {
 		return nil, err
 	}
+	engines, err := server.OpenDocker()
+	if err != nil {
+		return nil, errors.Join(err, server.Close())
+	}
 	options.CloudsYAML = server.CloudsYAML()
-	return &simulator{Cloud: cloud.New(options), server: server, dialect: dialect}, nil
+	site := cloud.New(options).Site(scope, docker.Options{Getenv: simulatedEnvironment, Transport: engines.Transport, Settle: time.Nanosecond}, changes)
+	// The simulator goes by its kind, since its port differs in each run.
+	site.Rename = func(target driver.Target) driver.Target {
+		target.Cloud = simulatorName(dialect)
+		return target
+	}
+	return &simulator{Site: site, server: server}, nil
 }
 
-// Target names the simulator by its kind, since its port differs in each run.
-func (s *simulator) Target(ctx context.Context) (driver.Target, error) {
-	target, err := s.Cloud.Target(ctx)
-	target.Cloud = simulatorName(s.dialect)
-	return target, err
+// simulatedEnvironment keeps the user's engine, certificates and logins out of a simulation.
+func simulatedEnvironment(name string) string {
+	if name == "DOCKER_HOST" {
+		return "unix:///simulated/docker.sock"
+	}
+	return ""
 }
 
 func simulatorName(dialect sim.Dialect) string { return "the " + string(dialect) + " simulator" }

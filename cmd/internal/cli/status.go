@@ -15,6 +15,7 @@ import (
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/runtime/survey"
+	"github.com/stackc/stackc/stdlib/docker"
 )
 
 // stateFlags are those of the commands that work from state alone.
@@ -79,7 +80,7 @@ var statusCommand = command{
 			if err != nil {
 				return err
 			}
-			cloud, err := t.connect(false)
+			cloud, err := t.connect(false, docker.Scope{Stack: stack})
 			if err != nil {
 				return err
 			}

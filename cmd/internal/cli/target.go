@@ -20,6 +20,7 @@ import (
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/runtime/state/postgres"
 	"github.com/stackc/stackc/stdlib/cloud"
+	"github.com/stackc/stackc/stdlib/docker"
 	"github.com/stackc/stackc/stdlib/sim"
 )
 
@@ -210,20 +211,20 @@ type connection interface {
 	io.Closer
 }
 
-type realCloud struct{ *cloud.Cloud }
+type realCloud struct{ *cloud.Site }
 
 func (realCloud) Close() error { return nil }
 
-// connect returns the cloud, which logs in when it is first needed. With
-// changes, the caller means to alter it.
-func (t *target) connect(changes bool) (connection, error) {
+// connect returns the cloud, which logs in when it is first needed, and the Docker
+// engines of the stack in scope. With changes, the caller means to alter them.
+func (t *target) connect(changes bool, scope docker.Scope) (connection, error) {
 	options := cloud.Options{UserAgent: "stackc/" + version(), Region: t.flags.region}
 	if t.flags.debug {
 		options.Debug = t.Stderr
 	}
 	if t.flags.sim != "" {
-		return startSimulator(sim.Dialect(t.flags.sim), t.folder(), changes, options)
+		return startSimulator(sim.Dialect(t.flags.sim), t.folder(), changes, scope, options)
 	}
 	options.Name, options.Getenv = t.flags.cloud, t.getenv
-	return realCloud{cloud.New(options)}, nil
+	return realCloud{cloud.New(options).Site(scope, docker.Options{Getenv: t.getenv}, changes)}, nil
 }
