@@ -8,7 +8,6 @@ import (
 	"mime/multipart"
 	"net/mail"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/stackc/stackc/compiler/eval"
@@ -45,17 +44,8 @@ func cloudConfig(inputs value.Value) (value.Value, error) {
 	if config.IsNull() {
 		config = value.Map()
 	}
-	return call("cloud_config", sorted(config))
-}
-
-// sorted orders keys as Heat's dump does, so that moving one changes no server.
-func sorted(v value.Value) value.Value {
-	if v = v.MapItems(sorted); v.Kind() != value.MapKind || v.Len() == 0 {
-		return v
-	}
-	entries := v.Entries()
-	slices.SortFunc(entries, func(a, b value.Entry) int { return strings.Compare(a.Key, b.Key) })
-	return value.Map(entries...).SecretIf(v.IsSecret())
+	// As in Heat's dump, so that moving a key changes no server.
+	return call("cloud_config", config.SortedKeys())
 }
 
 func multipartMime(inputs value.Value) (value.Value, error) {

@@ -1,12 +1,10 @@
 package nova
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
@@ -60,20 +58,13 @@ func (s *Server) resolveNICs(ctx context.Context, entries value.Value) (nics []n
 func giveKeys(nics []nic) {
 	alike := map[string]int{}
 	for i, n := range nics {
-		digest := sha256.Sum256(value.List(n.network, n.subnet, n.fixedIP, n.tag, sortedKeys(n.extra)).JSON())
+		digest := sha256.Sum256(value.List(n.network, n.subnet, n.fixedIP, n.tag, n.extra.SortedKeys()).JSON())
 		key := fmt.Sprintf("%x", digest[:4])
 		if alike[key]++; alike[key] > 1 {
 			key += fmt.Sprint("-", alike[key])
 		}
 		nics[i].key = key
 	}
-}
-
-func sortedKeys(v value.Value) value.Value {
-	if v = v.MapItems(sortedKeys); v.Kind() != value.MapKind {
-		return v
-	}
-	return value.Map(slices.SortedFunc(slices.Values(v.Entries()), func(a, b value.Entry) int { return cmp.Compare(a.Key, b.Key) })...)
 }
 
 func (s *Server) resolveNIC(ctx context.Context, entry value.Value) (nic, error) {
