@@ -35,7 +35,7 @@ func (p *planner) checkParts(removals []*Operation) {
 		for _, part := range t.Parts {
 			p.warnLeftBehind(op, part)
 			names := namedToGo(op, part)
-			if len(names) == 0 {
+			if len(names)+len(op.Seen.TakesAlong) == 0 {
 				continue
 			}
 			if wanted[part.Type] == nil {
