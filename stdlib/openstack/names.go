@@ -70,6 +70,10 @@ func (n *Names) Remember(kind *Kind, bodies ...value.Value) {
 	n.with(kind, func(i *index) {
 		for _, body := range bodies {
 			named := Named{ID: body.Get(cmp.Or(kind.IDKey, "id")).Text(), Name: body.Get(cmp.Or(kind.NameKey, "name")).Text(), Body: body}
+			// A look-up in Neutron shows less than a read, and must not undo one.
+			if known := i.byID[named.ID]; kind.API == Network && known.Name == named.Name && isWhole(known.Body) && !isWhole(body) {
+				continue
+			}
 			i.remove(named.ID)
 			if i.byName[named.Name] == nil {
 				i.byName[named.Name] = map[string]bool{}
@@ -103,10 +107,15 @@ func (n *Names) Seen(kind *Kind, id string) (named Named, known bool) {
 // this run has not been shown all of the object.
 func (n *Names) Whole(ctx context.Context, kind *Kind, id string) (value.Value, error) {
 	named, _ := n.Seen(kind, id)
-	if _, whole := named.Body.Lookup("description"); whole {
+	if isWhole(named.Body) {
 		return named.Body, nil
 	}
 	return Collection{Session: n.session, Kind: kind}.Fetch(ctx, id, 0)
+}
+
+func isWhole(body value.Value) bool {
+	_, described := body.Lookup("description")
+	return described
 }
 
 func (n *Names) called(kind *Kind, name string) (found []Named) {
