@@ -18,7 +18,7 @@ import (
 func swiftContract(t *testing.T, connect func(*testing.T) *run) {
 	for name, test := range map[string]func(*run){
 		"container": containerContract, "stranger": strangersContainerContract, "objects": purgeContract,
-		"wait condition": waitConditionContract, "swift signal": swiftSignalContract, "crowd": crowdContract,
+		"wait condition": waitConditionContract, "swift signal": swiftSignalContract, "crowd": crowdContract, "secrets": secretsContract,
 	} {
 		t.Run(name, func(t *testing.T) { test(connect(t)) })
 	}

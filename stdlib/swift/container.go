@@ -112,6 +112,28 @@ func metaHeader(property, key string) string {
 
 func isTempURLKey(header string) bool { return strings.Contains(header, "-Meta-Temp-Url-Key") }
 
+// grantsAccess reports whether a header's value is enough to write to the container.
+func grantsAccess(header string) bool {
+	return isTempURLKey(header) || header == "X-Container-Sync-Key" || header == urlHeader
+}
+
+// sentHeaders returns those that metadata has set. Where even its keys were
+// secret, they are known by their values.
+func sentHeaders(meta driver.Change, current http.Header) (sent []string) {
+	for _, key := range meta.Sent().Keys() {
+		sent = append(sent, metaHeader(meta.Property, key))
+	}
+	if meta.Prior.Text() != value.Mask || meta.Scrub == nil {
+		return sent
+	}
+	for header := range current {
+		if strings.HasPrefix(header, containerMeta) && !strings.HasPrefix(header, markerHeader) && meta.Scrub(current.Get(header)) == value.Mask {
+			sent = append(sent, header)
+		}
+	}
+	return sent
+}
+
 func (c *Container) setAccountMeta(ctx context.Context, inputs value.Value) error {
 	headers, err := metaHeaders(inputs, "X-Account-Meta")
 	if err != nil || len(headers) == 0 {
@@ -151,7 +173,7 @@ func (c *Container) Get(ctx context.Context, object driver.Object) (driver.Obser
 	for _, key := range slices.Sorted(maps.Keys(header)) {
 		// The rest are about this one reply, and would change whatever reads them in each plan.
 		if strings.HasPrefix(key, "X-") && key != "X-Trans-Id" && key != "X-Openstack-Request-Id" {
-			shown.Put(strings.ToLower(key), value.String(header.Get(key)).SecretIf(isTempURLKey(key)))
+			shown.Put(strings.ToLower(key), value.String(header.Get(key)).SecretIf(grantsAccess(key)))
 		}
 	}
 	number := func(key string) value.Value {
@@ -197,8 +219,8 @@ func (c *Container) Update(ctx context.Context, object driver.Object, changes []
 		}
 	}
 	meta, _ := openstack.Changed(changes, "X-Container-Meta")
-	for _, key := range meta.Sent().Keys() {
-		if header := metaHeader(meta.Property, key); headers[header] == "" {
+	for _, header := range sentHeaders(meta, current) {
+		if headers[header] == "" {
 			headers[header] = "" // which removes it
 		}
 	}
