@@ -243,22 +243,30 @@ func surviving(t *schema.Type, facts value.Value, changes []Change) value.Value 
 
 func (p *planner) newObject(n *graph.Node) state.Object {
 	return state.Object{
-		Marker:  driver.Marker{Token: randomText(20), Lineage: p.Stack.ID, Stack: p.Stack.Name, Address: n.Address.String()},
+		Marker:  NewMarker(p.Stack.Name, p.Stack.ID, n.Address),
 		Address: n.Address, Type: n.Type.Name, FoundBy: n.Type.FoundBy, Phase: state.Pending,
-		Name:    physicalName(p.Stack.Name, n.Address),
+		Name:    PhysicalName(p.Stack.Name, n.Address),
 		Protect: n.Settings.Protect, Retain: n.Settings.Retain, Timeout: n.Settings.Timeout,
 	}
 }
 
 func randomText(length int) string { return strings.ToLower(rand.Text()[:length]) }
 
-// physicalName returns a name in Heat's form that is fit to be a host name.
-func physicalName(stack string, address graph.Address) string {
+// NewMarker returns the marker of an object that is yet to be made.
+func NewMarker(stack, lineage string, address graph.Address) driver.Marker {
+	return driver.Marker{Token: randomText(20), Lineage: lineage, Stack: stack, Address: address.String()}
+}
+
+// randomSuffix is how many letters at the end of a PhysicalName are random.
+const randomSuffix = 12
+
+// PhysicalName returns a name in Heat's form that is fit to be a host name.
+func PhysicalName(stack string, address graph.Address) string {
 	const limit, head = 53, 2
 	words := strings.FieldsFunc(stack+"-"+address.String(), func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9')
 	})
-	name := strings.Join(append(words, randomText(12)), "-")
+	name := strings.Join(append(words, randomText(randomSuffix)), "-")
 	if len(name) <= limit {
 		return name
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/stackc/stackc/compiler/diag"
-	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/state"
@@ -54,16 +53,6 @@ func (p *planner) refuseWipe(op *Operation) {
 		hint("to keep it, run stackc recover again with the params and secrets that it was made with, or put the property in "+
 			"@ignore_changes; to have a new one, pass --replace %s", op.Address)
 }
-
-// NewMarker returns the marker of an object that is yet to be made.
-func NewMarker(stack, lineage string, address graph.Address) driver.Marker {
-	return driver.Marker{Token: randomText(20), Lineage: lineage, Stack: stack, Address: address.String()}
-}
-
-// PhysicalName returns a name such as an object gets where the template gives none.
-func PhysicalName(stack string, address graph.Address) string { return physicalName(stack, address) }
-
-const randomSuffix = 12
 
 // IsGeneratedLike reports whether two names differ only as two that stackc or
 // Heat generates for one resource do.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
@@ -48,7 +49,9 @@ func (s *Server) Inherit(ctx context.Context, object driver.Object, owns func(id
 
 // isMadeFor reports whether a port is the server's own one for a NIC.
 func isMadeFor(object driver.Object, port value.Value, n nic) bool {
-	return port.Get("name").Text() == ownName(object, n) || object.Inherited.Get(port.Get("id").Text()).Text() == n.key
+	// Only the end of its name counts, as the start is lost with the state.
+	made := port.Get("description").Text() == ownDescription(object) && strings.HasSuffix(port.Get("name").Text(), ownName(driver.Object{}, n))
+	return made || port.Get("name").Text() == ownName(object, n) || object.Inherited.Get(port.Get("id").Text()).Text() == n.key
 }
 
 // ownPorts returns the ports that the server has been given or has inherited, and that still exist.
