@@ -29,7 +29,7 @@ func (p *planner) renewMailboxes() bool {
 	dependants := p.dependants()
 	before := len(p.renewals)
 	for _, op := range p.ofNode {
-		if _, renewed := p.renewals[op.Node]; renewed || op.Action != Keep && op.Action != Move || !op.Object.InCloud() {
+		if _, renewed := p.renewals[op.Node]; renewed || op.Action != Keep && op.Action != Move || !inCloud(op.Node) {
 			continue
 		}
 		if _, ok := driverAs[driver.Mailbox](p.ctx, p.cloud, op.Type); !ok {
@@ -152,6 +152,8 @@ func (p *planner) renew(mailbox *graph.Node, near []*Operation) {
 	case cause == nil:
 	case cause.Action != Rebuild:
 		p.renewals[mailbox] = renewal{reason: cause.Address.String() + " is being replaced, and must signal anew"}
+	case !p.ofNode[mailbox.Index].Object.InCloud():
+		// It was adopted, and only its address is left, which a rebuilt guest must keep.
 	default:
 		r := renewal{reason: cause.Address.String() + " is being rebuilt, and must signal anew", empties: true}
 		for _, op := range listeners {

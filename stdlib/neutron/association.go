@@ -82,7 +82,7 @@ func associate(ctx context.Context, addresses openstack.Collection, id, port str
 	return err
 }
 
-func dissociate(ctx context.Context, addresses openstack.Collection, j joint, _ driver.Marker) error {
+func dissociate(ctx context.Context, addresses openstack.Collection, j joint, _ driver.Object) error {
 	_, err := put(ctx, addresses, j.owner, "disassociate", openstack.Wrap("port_id", value.Null))
 	return err
 }

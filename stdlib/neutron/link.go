@@ -26,7 +26,7 @@ type link struct {
 	find func(ctx context.Context, session *openstack.Session, owner string) ([]joint, error)
 	// join and part are given the collection of the owner. part is called only for a link that is there.
 	join func(ctx context.Context, owners openstack.Collection, j joint, inputs value.Value) error
-	part func(ctx context.Context, owners openstack.Collection, j joint, marker driver.Marker) error
+	part func(ctx context.Context, owners openstack.Collection, j joint, object driver.Object) error
 }
 
 // end is a property that names one side of a link.
@@ -162,7 +162,7 @@ func (l *linker) Delete(ctx context.Context, object driver.Object) (bool, error)
 	}
 	j, found, err := l.fetch(ctx, object.ID)
 	if found {
-		err = l.part(ctx, l.owners, j, object.Marker)
+		err = l.part(ctx, l.owners, j, object)
 	}
 	if err == nil || rest.IsGone(err) {
 		return true, nil

@@ -26,8 +26,8 @@ func routerInterface() link {
 		join: func(ctx context.Context, routers openstack.Collection, j joint, _ value.Value) error {
 			return act(ctx, routers, j, rest.Call{What: "add an interface to", Path: []string{"add_router_interface"}, Creates: true})
 		},
-		part: func(ctx context.Context, routers openstack.Collection, j joint, marker driver.Marker) error {
-			if made := markerOf(j.shown); j.role == "port_id" && made.Lineage != marker.Lineage {
+		part: func(ctx context.Context, routers openstack.Collection, j joint, object driver.Object) error {
+			if made := markerOf(j.shown); j.role == "port_id" && made.Lineage != object.Marker.Lineage && !object.Inherited.Get(ownsPort).Bool() {
 				return fmt.Errorf("removing the interface would make Neutron delete port %s, which this stack did not make; "+
 					"remove it from the router yourself, or give the interface the @deletion_policy retain", j.target)
 			}
@@ -78,7 +78,7 @@ func routerGateway() link {
 			_, err := put(ctx, routers, j.owner, "set the gateway of", openstack.Wrap(gatewayInfo, openstack.Wrap("network_id", value.String(j.target))))
 			return err
 		},
-		part: func(ctx context.Context, routers openstack.Collection, j joint, _ driver.Marker) error {
+		part: func(ctx context.Context, routers openstack.Collection, j joint, _ driver.Object) error {
 			_, err := put(ctx, routers, j.owner, "remove the gateway of", openstack.Wrap(gatewayInfo, value.Map()))
 			return err
 		},

@@ -13,7 +13,7 @@ import (
 )
 
 func random(name, text string) *fakeResource {
-	return &fakeResource{name: name, typeName: "OS::Heat::RandomString", id: "name-of-" + name, attributes: object{"value": text}}
+	return &fakeResource{name: name, typeName: "OS::Heat::RandomString", id: "name-of-" + name, attributes: jsonMap{"value": text}}
 }
 
 const serverProperties = "name: vm, image: coreos, flavor: m1.tiny, user_data_format: RAW"
@@ -37,7 +37,7 @@ outputs:
 	h.environment = `parameters: {password: "******", size: "2"}`
 	h.resources = append(h.resources, &fakeResource{
 		name: "vm", typeName: "OS::Nova::Server", id: h.makeServer(`{"uuid": "` + h.cloud.Inventory().Networks[0].ID + `"}`),
-		applied: object{"user_data": "drawn-by-heat " + hiddenValue + " end"},
+		applied: jsonMap{"user_data": "drawn-by-heat " + hiddenValue + " end"},
 	})
 	return h
 }
@@ -101,7 +101,7 @@ func TestAdoptHoldsHiddenValuesAgainstHeats(t *testing.T) {
 }
 
 func TestAdoptNeedsTheHiddenDefaultsOfNestedTemplates(t *testing.T) {
-	config := &fakeResource{name: "c", typeName: "OS::Heat::SoftwareConfig", id: "c", applied: object{"config": hiddenValue}}
+	config := &fakeResource{name: "c", typeName: "OS::Heat::SoftwareConfig", id: "c", applied: jsonMap{"config": hiddenValue}}
 	h := newFakeHeat(t, "resources: {db: {type: My::DB}}",
 		&fakeResource{name: "db", typeName: "My::DB", nested: &fakeStack{name: "web-db", resources: []*fakeResource{config}}})
 	h.environment = `{resource_registry: {My::DB: db.yaml}, parameter_defaults: {root: "******"}}`
@@ -256,7 +256,7 @@ func TestAdoptPortsTheUsersOwnTemplate(t *testing.T) {
 func TestAdoptKeepsTheGapsInAGroup(t *testing.T) {
 	h := newFakeHeat(t, "resources: {g: {type: OS::Heat::ResourceGroup, properties: {count: 2, resource_def: {type: OS::Heat::RandomString}}}}",
 		&fakeResource{
-			name: "g", typeName: "OS::Heat::ResourceGroup", attributes: object{"removed_rsrc_list": []string{"0", "3"}},
+			name: "g", typeName: "OS::Heat::ResourceGroup", attributes: jsonMap{"removed_rsrc_list": []string{"0", "3"}},
 			nested: &fakeStack{name: "web-g", resources: []*fakeResource{random("1", "one"), random("2", "two")}},
 		})
 	h.stackc(0, h.adopt()...)
@@ -277,7 +277,7 @@ func TestAdoptKeepsAGeneratedKey(t *testing.T) {
 	h := newFakeHeat(t, `
 resources: {key: {type: OS::Nova::KeyPair, properties: {name: made, save_private_key: true}}}
 outputs: {key: {value: {get_attr: [key, private_key]}}}`,
-		&fakeResource{name: "key", typeName: "OS::Nova::KeyPair", id: "made", attributes: object{"public_key": public, "private_key": "kept-by-heat"}})
+		&fakeResource{name: "key", typeName: "OS::Nova::KeyPair", id: "made", attributes: jsonMap{"public_key": public, "private_key": "kept-by-heat"}})
 	h.refused("Only the user who made a key pair", h.adopt()...)
 	h.make(sim.Compute, "/os-keypairs", `{"keypair": {"name": "made", "public_key": "`+public+`"}}`)
 	h.stackc(0, h.adopt()...)

@@ -17,7 +17,7 @@ import (
 	"github.com/stackc/stackc/stdlib/sim"
 )
 
-type object = map[string]any
+type jsonMap = map[string]any
 
 // fakeStack is a stack in a fakeHeat. Its template and environment are YAML.
 type fakeStack struct {
@@ -29,9 +29,9 @@ type fakeStack struct {
 
 type fakeResource struct {
 	name, typeName, id, status string
-	attributes                 object
+	attributes                 jsonMap
 	// applied has the properties in its last event, if Heat still has that.
-	applied object
+	applied jsonMap
 	nested  *fakeStack
 }
 
@@ -96,7 +96,7 @@ func fromYAML(text string) value.Value {
 func (s *fakeStack) show(path []string) any {
 	switch strings.Join(path, "/") {
 	case "":
-		return object{"stack": object{"stack_name": s.name, "id": s.id(), "stack_status": cmp.Or(s.status, "CREATE_COMPLETE"), "parent": s.parent}}
+		return jsonMap{"stack": jsonMap{"stack_name": s.name, "id": s.id(), "stack_status": cmp.Or(s.status, "CREATE_COMPLETE"), "parent": s.parent}}
 	case "template":
 		return fromYAML(s.template)
 	case "environment":
@@ -104,25 +104,25 @@ func (s *fakeStack) show(path []string) any {
 	case "files":
 		return s.files
 	case "snapshots":
-		return object{"snapshots": []object{}}
+		return jsonMap{"snapshots": []jsonMap{}}
 	}
-	listed := []object{}
+	listed := []jsonMap{}
 	for _, r := range s.resources {
-		body := object{
+		body := jsonMap{
 			"resource_name": r.name, "resource_type": r.typeName, "physical_resource_id": r.id, "id": "event",
 			"resource_status": cmp.Or(r.status, "CREATE_COMPLETE"), "attributes": r.attributes, "resource_properties": r.applied,
 		}
 		if r.nested != nil {
-			body["links"] = []object{{"rel": "nested", "href": "/v1/stacks/" + r.nested.name + "/" + r.nested.id()}}
+			body["links"] = []jsonMap{{"rel": "nested", "href": "/v1/stacks/" + r.nested.name + "/" + r.nested.id()}}
 		}
 		if listed = append(listed, body); len(path) > 1 && path[1] == r.name {
 			if r.applied == nil {
-				return object{"resource": body, "events": []object{}}
+				return jsonMap{"resource": body, "events": []jsonMap{}}
 			}
-			return object{"resource": body, "event": body, "events": []object{body}}
+			return jsonMap{"resource": body, "event": body, "events": []jsonMap{body}}
 		}
 	}
-	return object{"resources": listed}
+	return jsonMap{"resources": listed}
 }
 
 // make creates an object as Heat would, with no marker, and returns its id.
