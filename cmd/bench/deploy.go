@@ -26,7 +26,9 @@ type deployer struct {
 
 func (b *bench) stackcDeployer(minions int, env []string) deployer {
 	stackc := program{path: b.stackc, env: env, dir: b.folder(map[string]string{"cluster.yaml": b.readShared("bench/cluster.yaml")})}
-	task := func(args ...string) func() sample { return stackc.task(append(args, "cluster.yaml", "--stack", stackName)...) }
+	task := func(args ...string) func() sample {
+		return stackc.task(append(args, "cluster.yaml", "--stack", stackName)...)
+	}
 	size := fmt.Sprint("--parameter=minions=", minions)
 	return deployer{"stackc", task("deploy", size), task("plan", size, "--exit-code"), task("destroy", "--yes")}
 }

@@ -78,9 +78,9 @@ func (a *app) getenv(name string) string {
 
 func commands() []command {
 	return []command{
-		validateCommand, fmtCommand, explainCommand, renderCommand, portCommand,
+		validateCommand, fmtCommand, explainCommand, renderCommand, graphCommand, portCommand,
 		planCommand, deployCommand, statusCommand, outputCommand, destroyCommand, listCommand, recoverCommand, stateCommand,
-		adoptCommand, simCommand, versionCommand,
+		adoptCommand, simCommand, completionCommand(), versionCommand,
 	}
 }
 
