@@ -5,10 +5,12 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/plan"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/stdlib/docker"
 	"github.com/stackc/stackc/stdlib/nova"
@@ -94,6 +96,17 @@ func (s *Site) Driver(ctx context.Context, typeName string) (driver.Driver, erro
 		return s.docker().Driver(ctx, typeName), nil
 	}
 	return s.Cloud.Driver(ctx, typeName)
+}
+
+// Plan plans the deploy of the template in scope. outer is s, or a cloud that wraps it.
+func (s *Site) Plan(ctx context.Context, outer driver.Cloud, options plan.Options) (*plan.Plan, diag.List) {
+	deploy := func(options plan.Options) (*plan.Plan, diag.List) {
+		return plan.Deploy(ctx, outer, s.scope.Stack, s.scope.Graph, options)
+	}
+	if !slices.ContainsFunc(s.scope.Stack.Objects(), docker.OnServer) {
+		return deploy(options)
+	}
+	return s.docker().Plan(options, deploy)
 }
 
 // Quotas logs in only for objects of the cloud.

@@ -69,6 +69,8 @@ type Docker struct {
 	nodes      map[string]*graph.Node
 	initial    []state.Object
 	hasServers bool
+	// doomed has, by id, the servers whose engines the plan puts an end to.
+	doomed map[string]graph.Address
 
 	mu      sync.Mutex
 	engines map[string]func() (*engine, error)
@@ -86,7 +88,8 @@ func New(options Options, scope Scope, servers Servers) *Docker {
 	}
 	d := &Docker{
 		Scope: scope, options: options, servers: servers, registry: newRegistry(options), initial: scope.Stack.Objects(),
-		nodes: map[string]*graph.Node{}, engines: map[string]func() (*engine, error){}, sightings: map[string]sighting{},
+		nodes: map[string]*graph.Node{}, doomed: map[string]graph.Address{},
+		engines: map[string]func() (*engine, error){}, sightings: map[string]sighting{},
 	}
 	if scope.Graph != nil {
 		for _, n := range scope.Graph.Nodes {

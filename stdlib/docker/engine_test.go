@@ -3,8 +3,10 @@ package docker_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -168,4 +170,41 @@ func TestContainersAloneBindTheStackToNoCloud(t *testing.T) {
 	b.deploy(alone, "delete host")
 	b.cloud.CloudsYAML = ""
 	b.destroy()
+}
+
+func TestServerThatKeepsItsAddressTakesItsContainersAlong(t *testing.T) {
+	t.Parallel()
+	b, engines, server := withCloud(t)
+	const address = "tcp://10.0.0.77:2375"
+	template := func(image, data string) string {
+		return `resource host: OS::Nova::Server {
+  flavor    = "m1.small"
+  image     = "` + image + `"
+  user_data = "` + data + `"
+  networks  = [{ network = "private", fixed_ip = "10.0.0.77" }]
+}
+` + box(`image = "IMAGE"`, `engine = "`+address+`"`, `@depends_on = host`)
+	}
+	b.deploy(template("coreos", "a"), "create box, create host")
+	// Each new disk has a new engine, which is slow to answer.
+	var mu sync.Mutex
+	disk := func() string {
+		return fmt.Sprint(server.Inventory().Servers[0].ID, server.Inventory().Servers[0].ImageID)
+	}
+	last := disk()
+	b.silence(func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if len(server.Inventory().Servers) == 0 {
+			return true
+		}
+		isNew := disk() != last
+		if last = disk(); isNew {
+			b.ok(engines.Reinstall(address))
+		}
+		return isNew
+	})
+	b.deploy(template("cirros", "a"), "rebuild host, replace box")
+	b.deploy(template("cirros", "b"), "replace box, replace host")
+	b.equal("the number of containers", countOn(b.engineAt(address)), 1)
 }

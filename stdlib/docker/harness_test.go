@@ -145,7 +145,7 @@ func (b *bench) run(template string) (string, error) {
 	if scope.Destroying {
 		p, problems = plan.Destroy(alive, site, stack)
 	} else {
-		p, problems = plan.Deploy(alive, site, stack, scope.Graph, plan.Options{})
+		p, problems = site.Plan(alive, site, plan.Options{})
 	}
 	if p == nil {
 		return "", problems

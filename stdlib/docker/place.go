@@ -190,7 +190,7 @@ func (d *Docker) wentWithServer(ctx context.Context, at place, usurped bool) (bo
 	if at.server == "" {
 		return false, nil
 	}
-	if slices.ContainsFunc(d.Stack.Objects(), func(o state.Object) bool {
+	if _, doomed := d.doomed[at.server]; doomed || slices.ContainsFunc(d.Stack.Objects(), func(o state.Object) bool {
 		return o.ID == at.server && !o.Retain && (d.Destroying || o.Phase == state.Deposed)
 	}) {
 		return true, nil

@@ -152,7 +152,7 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 		}
 	}
 	var diags diag.List
-	s.plan, diags = plan.Deploy(ctx, s.cloud, s.stack, g, f.options)
+	s.plan, diags = s.cloud.Plan(ctx, s.cloud, f.options)
 	if err := a.report(diags); err != nil {
 		return err
 	}

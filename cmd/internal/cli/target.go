@@ -17,6 +17,7 @@ import (
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/review"
 	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/plan"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/runtime/state/postgres"
 	"github.com/stackc/stackc/stdlib/cloud"
@@ -209,6 +210,7 @@ func (t *target) open(ctx context.Context) (*state.Stack, error) {
 type connection interface {
 	driver.Cloud
 	io.Closer
+	Plan(ctx context.Context, outer driver.Cloud, options plan.Options) (*plan.Plan, diag.List)
 }
 
 type realCloud struct{ *cloud.Site }
