@@ -55,6 +55,7 @@ const (
 	CommittedSecret Code = "committed-secret"
 	SubnetOverlap   Code = "subnet-overlap"
 	OutsideSubnet   Code = "outside-subnet"
+	OpenRule        Code = "open-rule"
 	BadIgnore       Code = "bad-ignore"
 )
 

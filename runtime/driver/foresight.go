@@ -31,6 +31,10 @@ type User struct {
 	ID string
 	// Owner is the id of the object that it is a part of, if any.
 	Owner string
+	// Through has the ids of other objects, any of which may end the use by going or changing.
+	Through []string
+	// Advice says how to end the use, where replacing the user is not the way.
+	Advice string
 }
 
 // Lagger is a Driver whose cloud is slow to show the attributes of a schema.Follow.

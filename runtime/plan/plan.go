@@ -134,6 +134,8 @@ type Operation struct {
 	links []link
 	// disrupts is set if it takes something that works out of service.
 	disrupts bool
+	// advice is the driver.User.Advice of what is in the way of a delete.
+	advice string
 }
 
 // Change is a property that differs. Its values are masked, and fit to be shown.

@@ -33,13 +33,35 @@ func (p *planner) findUsers(removals []*Operation) map[*Operation][]*Operation {
 	users := map[*Operation][]*Operation{}
 	for i, op := range removals {
 		for _, user := range found[i] {
-			if own := cmp.Or(byID[user.ID], byID[user.Owner]); own != nil {
-				users[op] = append(users[op], own)
+			if own := ownUser(user, op, byID); own != nil {
+				users[op], op.advice = append(users[op], own), user.Advice
 			}
 		}
 	}
 	p.addRetainedUsers(removals, users)
 	return users
+}
+
+// ownUser returns the operation that stands for a user of what removal deletes, if there is one.
+func ownUser(user driver.User, removal *Operation, byID map[string]*Operation) *Operation {
+	own := cmp.Or(byID[user.ID], byID[user.Owner])
+	if user.Through == nil {
+		return own
+	}
+	leaving := false
+	for _, id := range append([]string{user.ID}, user.Through...) {
+		switch op := byID[id]; {
+		case op == nil:
+		case op.Action == Delete:
+			return op
+		default:
+			own, leaving = cmp.Or(own, op), leaving || op.Updates != nil && op.leaves(removal)
+		}
+	}
+	if leaving {
+		return nil // there is no telling where to
+	}
+	return own
 }
 
 // leaves reports whether op's changes may take its resource off the object that
@@ -74,7 +96,7 @@ func (p *planner) refuseInUse(removals []*Operation, users map[*Operation][]*Ope
 				for outermost.Parent != nil && !outermost.Parent.Address.Contains(op.Address) {
 					outermost = outermost.Parent
 				}
-				hint = "undo the change, or replace what uses it too, as with --replace " + outermost.Address.String()
+				hint = cmp.Or(op.advice, "undo the change, or replace what uses it too, as with --replace "+outermost.Address.String())
 			}
 		}
 		if blockers == nil {

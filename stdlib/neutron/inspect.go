@@ -51,7 +51,7 @@ func inspectRule(found *diag.List, node *graph.Node, name string, rule value.Val
 		return
 	}
 	if group := rule.Get("remote_group_id"); schema.IsSet(group) && remoteRange(prefix.Text()) == "" {
-		found.Warnf(diag.NoEffect, node.Origin(group), "%s allows every address: as in Heat, its remote_group_id counts only with remote_mode", name).
+		found.Warnf(diag.OpenRule, node.Origin(group), "%s allows every address: as in Heat, its remote_group_id counts only with remote_mode", name).
 			WithHint("set remote_mode to remote_group_id")
 	}
 	if parsed, err := netip.ParsePrefix(prefix.Text()); err == nil && !etherType.HasUnknown() && parsed.Addr().Is6() != (etherType.Text() == "IPv6") {

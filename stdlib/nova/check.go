@@ -25,7 +25,10 @@ var zones = &openstack.Kind{
 
 // Check looks for what Nova would refuse, and the schema cannot say.
 func (s *Server) Check(ctx context.Context, object driver.Object) error {
-	problems := []error{checkMetadata(object), s.checkRegroup(object), s.checkZone(ctx, object.Inputs.Get("availability_zone"))}
+	problems := []error{
+		checkMetadata(object), checkGroupHint(object.Inputs), s.checkBootOrder(object.Inputs),
+		s.checkRegroup(object), s.checkZone(ctx, object.Inputs.Get("availability_zone")),
+	}
 	if !object.Inputs.Get("user_data").HasUnknown() {
 		_, err := userDataOf(object.Inputs)
 		problems = append(problems, err)
