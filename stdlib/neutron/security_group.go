@@ -72,13 +72,16 @@ type ruleEdit struct {
 	wasLimited bool
 	// inherited has the ids of the rules that the list made before the group was adopted.
 	inherited value.Value
+	// handedOver has the ids of the rules that the list took over from resources of their own.
+	handedOver []string
 }
 
 // apply returns the rules that group lacks, and those that it must lose. A list
 // with any egress rule takes the place of the egress that a new group has.
 func (e ruleEdit) apply(group value.Value) (missing, unwanted []value.Value) {
 	isListed := func(rule value.Value) bool {
-		return rule.Get("description").Text() == listedRule || openstack.Contains(e.inherited, rule.Get("id"))
+		return rule.Get("description").Text() == listedRule || openstack.Contains(e.inherited, rule.Get("id")) ||
+			slices.Contains(e.handedOver, rule.Get("id").Text())
 	}
 	present, wanted := group.Get("security_group_rules").Items(), e.wanted
 	limits := slices.ContainsFunc(wanted, isEgress)
@@ -125,6 +128,7 @@ func putRules(ctx context.Context, r *request, group value.Value) error {
 		return err
 	}
 	edit := ruleEdit{wanted: wanted, isNew: r.creating(), wasLimited: slices.ContainsFunc(change.Prior.Items(), isEgress), inherited: r.object.Inherited}
+	edit.handedOver = handedOver(ctx, r, group, change.Prior)
 	missing, unwanted := edit.apply(group)
 	if err := addRules(ctx, r.objects, edit, group.Get("id").Text(), missing); err != nil {
 		return err
