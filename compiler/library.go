@@ -65,6 +65,12 @@ func (l *library) module(path string, at source.Range) (*check.Module, *diag.Dia
 	if environment.IsURL(path) {
 		return nil, notFetched(path, at)
 	}
+	if source.IsTerraform(path) {
+		problem := diag.Errorf(diag.BadTemplate, at, "%s is a Terraform file, which only port reads", path).
+			WithHint("run stackc port %s -o DIR, and use the KDSL file that it writes", path)
+		problem.Path = path
+		return nil, problem
+	}
 	read := l.Source(path)
 	var tree *ast.File
 	var parsed diag.List

@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackc/stackc/compiler/ast"
 	"github.com/stackc/stackc/compiler/diag"
@@ -151,7 +150,9 @@ func (s scope) row(block string, e hclsyntax.Expression, fields schema.Propertie
 			s.refuseArgument(field, name, block, fields.Names())
 			continue
 		default:
-			values[name] = s.property(field, fields[name])
+			if values[name] = s.property(field, fields[name]); meansUnset(block, name, values[name]) {
+				values[name] = term{expr: null()}
+			}
 		}
 		trivia := c.around(hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()))
 		row.Entries = append(row.Entries, ast.MapEntry{Trivia: trivia, Key: text(name), Value: values[name].expr})
@@ -197,7 +198,11 @@ func (s scope) dynamic(b *hclsyntax.Block, fields schema.Properties) ast.Expr {
 	if usesKey {
 		keyName = iterator + ".key"
 	}
-	loop, inner := s.enter(s.lower(each, cty.List(anyType)), keyName, iterator+".value", [2]string{"name", "item"})
+	over, names := s.lower(each, likelySource(usesKey)), [2]string{"name", "item"}
+	if isSequence(over.ty) {
+		names[0] = "position"
+	}
+	loop, inner := s.enter(over, keyName, iterator+".value", names)
 	loop.Value = inner.row(b.Labels[0], content, fields).expr
 	return loop
 }

@@ -111,6 +111,12 @@ func (c *cursor) reach(item hcl.Range) {
 	}
 }
 
+// open moves into a block whose items become declarations, which then stand apart from those above.
+func (c *cursor) open(b *hclsyntax.Block) {
+	c.pending = append(c.pending, "")
+	c.reach(b.Range())
+}
+
 // around returns what surrounds an item, whose own parts have had their turn.
 func (c *cursor) around(item hcl.Range) ast.Trivia {
 	c.reach(item)

@@ -69,6 +69,11 @@ func kindOf(address string) *kind {
 // isOrdered tells the provider's lists from its sets.
 func isOrdered(argument string) bool { return argument == "command" || argument == "entrypoint" }
 
+// meansUnset reports whether the provider takes a field's value for none, where stackc would refuse it.
+func meansUnset(block, field string, t term) bool {
+	return t.literal != nil && (block == "volumes" && t.literal.RawEquals(cty.StringVal("")) || field == "external" && t.literal.RawEquals(cty.Zero))
+}
+
 // addProviderDefaults spells out the defaults of the provider that are not stackc's.
 func addProviderDefaults(block string, row *ast.Map) {
 	hasIP := slices.ContainsFunc(row.Entries, func(e ast.MapEntry) bool {
@@ -109,7 +114,7 @@ func (s scope) declareProvider(b *hclsyntax.Block) bool {
 // provider lowers the host to a let, which each resource of the provider names as its engine.
 func (s scope) provider(b *hclsyntax.Block, c *cursor) []ast.Decl {
 	var decls []ast.Decl
-	c.reach(b.Range())
+	c.open(b)
 	for _, e := range entries(b.Body) {
 		switch {
 		case e.name == "host" && e.block == nil:

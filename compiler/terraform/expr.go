@@ -263,8 +263,16 @@ func (s scope) enter(over term, keyName, itemName string, port [2]string) (*ast.
 	return loop, s.bind(itemName, itemOf(over, ident(loop.Item.Text)))
 }
 
+// likelySource returns the type for a variable without one that a loop runs over.
+func likelySource(usesKey bool) cty.Type {
+	if usesKey {
+		return cty.Map(anyType)
+	}
+	return cty.List(anyType)
+}
+
 func (s scope) loop(e *hclsyntax.ForExpr) term {
-	over := s.lower(e.CollExpr, cty.List(anyType))
+	over := s.lower(e.CollExpr, likelySource(e.KeyVar != ""))
 	loop, inner := s.enter(over, e.KeyVar, e.ValVar, [2]string{e.KeyVar, e.ValVar})
 	if e.CondExpr != nil {
 		loop.Filter = inner.as(e.CondExpr, cty.Bool).expr

@@ -1,10 +1,13 @@
 package terraform
 
 import (
+	"fmt"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -41,6 +44,12 @@ func parse(file *source.File, problems *diag.List) *document {
 	if len(file.Text) > maxSize {
 		problems.Errorf(diag.Limit, source.Range{}, "%s is larger than the limit of %d MiB for a Terraform file", file.Path, maxSize>>20).
 			WithHint("split it, or move long texts into files that it reads with file(...)").Path = file.Path
+		return nil
+	}
+	// HCL would take all that follows one in a comment for part of that comment.
+	if at := strings.IndexByte(file.Text, '\r'); at >= 0 {
+		problems.Errorf(diag.Syntax, file.Range(at, at+1), "this is a carriage return without a line feed").
+			WithHint("save the file with LF or CRLF line ends")
 		return nil
 	}
 	// A heredoc or a comment may end on a last line that has no line end.
@@ -176,7 +185,9 @@ func (d *document) reportSyntax(mistakes hcl.Diagnostics, problems *diag.List) {
 		}
 		lines[at.Start.Line] = true
 		hint := mistake.Detail
-		switch {
+		switch character, _ := utf8.DecodeRuneInString(d.span(at).Text()); {
+		case mistake.Summary == "Invalid character" && !unicode.IsPrint(character):
+			hint = fmt.Sprintf("remove the invisible character %U, which may have come with copied text", character)
 		case mistake.Summary == "Invalid expression":
 			hint = "write a value here, such as a string in double quotes"
 		case hint == "" || strings.Contains(hint, "token") || strings.Contains(hint, "parse"):

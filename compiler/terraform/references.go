@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -60,7 +61,7 @@ func (s scope) reference(path hcl.Traversal, expected cty.Type) term {
 		if l := s.locals[second]; l != nil {
 			return s.traverse(l.reference(at), path[2:])
 		}
-		return s.unknown(at, "local."+second, second, slices.Sorted(maps.Keys(s.locals)), "locals")
+		return s.unknown(at, "local."+second, second, maps.Keys(s.locals))
 	case root == "count" || root == "each":
 		return bad(s.problems.Errorf(diag.UnknownName, at, "there is no %s here", at.Text()).
 			WithHint("a resource with count has count.index, and one with for_each has each.key and each.value"))
@@ -76,12 +77,21 @@ func (s scope) reference(path hcl.Traversal, expected cty.Type) term {
 	return s.traverse(r.reference(), rest)
 }
 
-func (s scope) unknown(at source.Range, address, name string, choices []string, plural string) term {
+func (s scope) unknown(at source.Range, address, name string, choices iter.Seq[string]) term {
 	d := s.problems.Errorf(diag.UnknownName, at, "%s is not declared", address)
-	if near := diag.Nearest(name, choices); near != "" {
-		return bad(d.WithHint("%s", diag.Suggest(name, choices, plural)))
+	if near := s.nearest(name, choices); near != "" {
+		return bad(d.WithHint("did you mean %q?", near))
 	}
 	return bad(d.WithHint("declare it; if it is in another file, port the whole folder"))
+}
+
+// nearest finds what a name is a slip for, in the first few searches only: each reads every name.
+func (m *module) nearest(name string, choices iter.Seq[string]) string {
+	const mostSearches = 50
+	if m.searches++; m.searches > mostSearches {
+		return ""
+	}
+	return diag.Nearest(name, slices.Sorted(choices))
 }
 
 // target returns the resource that a path starts with, and the rest of the path.
@@ -93,7 +103,7 @@ func (s scope) target(path hcl.Traversal, at source.Range) (*resource, hcl.Trave
 	}
 	r := s.resources[address]
 	if _, isDeclared := s.declared[address]; !isDeclared || length > len(path) {
-		s.unknown(at, address, address, slices.Sorted(maps.Keys(s.resources)), "resources")
+		s.unknown(at, address, address, maps.Keys(s.resources))
 		return nil, nil
 	}
 	return r, path[length:]

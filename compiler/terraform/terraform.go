@@ -86,6 +86,8 @@ type module struct {
 	repeated int
 	// waiting counts the locals whose lowering waits for another's.
 	waiting int
+	// searches counts the times that a near name has been looked for.
+	searches int
 }
 
 // scope is a place in a file, with the names that exist only there.
@@ -286,7 +288,7 @@ func (s scope) lowerFile(tree *ast.File) {
 		case "provider":
 			tree.Decls = append(tree.Decls, s.provider(b, c)...)
 		case "locals":
-			c.reach(b.Range())
+			c.open(b)
 			for _, e := range entries(b.Body) {
 				tree.Decls = append(tree.Decls, s.locals[e.name].let(c, e.at))
 			}
@@ -299,7 +301,7 @@ func (s scope) lowerFile(tree *ast.File) {
 
 // settings reports a terraform block, which is about Terraform and not about the containers.
 func (s scope) settings(b *hclsyntax.Block, c *cursor) {
-	c.reach(b.Range())
+	c.open(b)
 	for _, e := range entries(b.Body) {
 		switch e.name {
 		case "required_version", "required_providers":

@@ -1,9 +1,6 @@
 package terraform
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -140,12 +137,14 @@ func (s scope) variable(name string, expected cty.Type, at source.Range) term {
 
 // warnOfSlip points out an undeclared variable whose name is nearly that of a declared one.
 func (s scope) warnOfSlip(name string, at source.Range) {
-	const mostCompared = 200
-	if len(s.variables) > mostCompared {
-		return
+	declared := func(yield func(string) bool) {
+		for name, v := range s.variables {
+			if v.block != nil && !yield(name) {
+				return
+			}
+		}
 	}
-	declared := slices.DeleteFunc(slices.Sorted(maps.Keys(s.variables)), func(name string) bool { return s.variables[name].block == nil })
-	if near := diag.Nearest(name, declared); near != "" {
+	if near := s.nearest(name, declared); near != "" {
 		s.problems.Warnf(diag.UnknownParam, at, "var.%s is not declared, so it becomes a new param", name).WithHint("did you mean %q?", near)
 	}
 }

@@ -167,7 +167,8 @@ func TestExpressionsKeepTheirMeaning(t *testing.T) {
 		`element(var.names, var.n)`, `element(var.sizes, 0)`, `flatten([var.names, ["a"]])`, `contains(var.names, "2")`,
 		`contains(keys(var.ports), "a")`, `length(values(var.ports))`, `length(toset(var.names))`, `length(var.names) > 0`,
 		`lookup(var.ports, "z", "9")`, `lookup({ a = 1 }, "z", "9")`, `merge(var.ports, { a = "x" })`, `tolist([1, "a"])`, `tomap({ a = true, b = "x" })`,
-		`range(3)`, `range(var.minus)`, `range(var.n, 4)`, `range(0, 7, 3)`, `jsondecode("{\"a\": [1]}").a[0]`, `tonumber(var.digits)`, `tobool(var.off)`,
+		`range(3)`, `range(var.minus)`, `range(var.n, 4)`, `range(0, 7, 3)`, `jsondecode("{\"a\": [1]}").a[0]`, `tonumber(var.digits)`,
+		`jsondecode("1") + jsondecode("\"2\"")`, `tobool(var.off)`,
 	} {
 		want, ok := terraformValue(t, expression)
 		if !ok {

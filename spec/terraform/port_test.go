@@ -181,6 +181,8 @@ func TestEachProblemIsReportedAtItsLine(t *testing.T) {
 		{"variable \"region\" {}\n" + output("var.regoin"), "3:unknown-param", true},
 		{"locals {\na = local.b\nb = local.a\n}", "3:cycle", false},
 		{output("1 +"), "2:syntax", false},
+		{"locals {}\n# comment\r" + container(), "2:syntax", false},
+		{container("volumes {", "container_path = \"/a\"", "host_path = \"\"", "}", "ports {", "internal = 1", "external = 0", "}"), "", true},
 		{"a = 1", "1:bad-declaration", false},
 		{"# nothing", "0:bad-template", false},
 		{upload("/root/.ssh/id_rsa", "var.text"), "6:shown-secret", true},

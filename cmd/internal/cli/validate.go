@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -88,7 +89,8 @@ func (a *app) validateFile(reviewer *review.Reviewer, path string, in inputs, na
 	case class != heat.Template && boot.IsCloudConfig(text):
 		file := source.NewFile(path, text)
 		return append(boot.CheckEncoding(file, data), boot.CheckFile(file)...), true
-	case class == heat.Template, err != nil && named && !errors.Is(err, source.ErrTooLarge):
+	case class == heat.Template, named && strings.EqualFold(filepath.Ext(path), ".tf"),
+		err != nil && named && !errors.Is(err, source.ErrTooLarge):
 		return reviewer.Template(path, in.settings, func(p *compiler.Program) map[string]compiler.Given { return a.paramsFor(p, in) }), true
 	case class == heat.Environment:
 		return reviewer.Environment(path), true
