@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build test test-race test-postgres test-oracle test-cloud lint bench
+.PHONY: build test test-race test-postgres test-docker test-oracle test-cloud lint bench
 
 build:
 	go build -trimpath -o bin/stackc ./cmd/stackc
@@ -18,6 +18,11 @@ test-race:
 test-postgres:
 	go test -tags postgres -run Postgres ./runtime/state/... ./cmd/stackc
 
+# Makes and removes real containers, on the engine of ../shared/lab/docker-lab, which
+# STACKC_TEST_DOCKER_HOST must name. Packages take turns, because each pushes images.
+test-docker:
+	go test -tags docker -run RealDocker -count 1 -p 1 -parallel 4 ./stdlib/docker ./cmd/stackc
+
 # Compares stackc with real Heat, loaded from Debian's python3-heat, and runs real pre-commit.
 test-oracle:
 	go test -tags oracle -run Oracle ./...
@@ -29,7 +34,7 @@ test-cloud:
 	go test -tags cloud -run Cloud -count 1 -p 1 -timeout 15m ./...
 
 lint:
-	go vet -tags cloud,oracle,postgres ./...
+	go vet -tags cloud,docker,oracle,postgres ./...
 	golangci-lint run ./...
 
 # Times stackc beside Heat and OpenTofu; see docs/performance.md. SUITES picks some.
