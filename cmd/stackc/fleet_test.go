@@ -46,6 +46,32 @@ func TestFleetSharesItsPolls(t *testing.T) {
 	}
 }
 
+func TestRequestsBeyondOneAServerAreFew(t *testing.T) {
+	t.Parallel()
+	const servers = 30
+	p, cloud := simulated(t, sim.Config{})
+	p.write("fleet.kdsl", `
+		resource net: OS::Neutron::Net {}
+		resource subnet: OS::Neutron::Subnet { network = net.id, cidr = "192.168.0.0/22" }
+		group fleet: OS::Nova::Server {
+		  @count   = 30
+		  flavor   = "m1.tiny"
+		  image    = "cirros"
+		  networks = [{ network = "private" }, { network = net.id }]
+		}`)
+	// How many polls there are hangs on the clock, and has a test of its own.
+	others := func() int { return cloud.Count("", "") - cloud.Count(http.MethodGet, "/servers") }
+	p.stackc("deploy", "fleet.kdsl")
+	if n := others() - servers; n > 14 {
+		t.Errorf("the deploy took %d requests beside its creates of servers and its polls", n)
+	}
+	before := cloud.Count("", "")
+	p.stackc("plan", "fleet.kdsl", "--exit-code")
+	if n := cloud.Count("", "") - before; n > 6 {
+		t.Errorf("a plan with nothing to do took %d requests", n)
+	}
+}
+
 // BenchmarkFleet reports the time of the whole process over that of one build.
 func BenchmarkFleet(b *testing.B) {
 	for _, latency := range []time.Duration{0, 50 * time.Millisecond} {

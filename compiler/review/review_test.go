@@ -49,3 +49,24 @@ func TestATemplateCostsNoMoreAmongMany(t *testing.T) {
 		t.Errorf("a template takes %d bytes among 50, and %d among 800", few, many)
 	}
 }
+
+func TestATemplateThatManyNestIsReadOnce(t *testing.T) {
+	const version = "heat_template_version: rocky\n"
+	reads := map[string]int{}
+	reviewer := New(compiler.Env{Types: &schema.Registry{}, ReadFile: func(path string) ([]byte, error) {
+		if reads[path]++; path == "part.yaml" {
+			return []byte(version + "description: one\ndescription: two\n"), nil
+		}
+		return []byte(version + "resources: {part: {type: part.yaml}}\n"), nil
+	}}, nil)
+	for i := range 5 {
+		found := reviewer.Template(fmt.Sprintf("t%d.yaml", i), nil, nil)
+		if len(found) != 1 || found[0].Code != diag.Duplicate || found[0].Severity != diag.Warning {
+			t.Fatalf("got %v", found)
+		}
+		found[0].Severity = diag.Error // which the next must not see
+	}
+	if reads["part.yaml"] != 1 {
+		t.Errorf("it was read %d times", reads["part.yaml"])
+	}
+}
