@@ -130,22 +130,21 @@ func (s scope) provider(b *hclsyntax.Block, c *cursor) []ast.Decl {
 
 // engine returns the host of a resource's provider, or nil if it has none.
 func (s scope) engine(b *hclsyntax.Block) *ast.Attribute {
-	alias, at := "", s.span(b.DefRange())
+	alias := ""
 	if a := b.Body.Attributes["provider"]; a != nil {
-		at = s.span(a.Expr.Range())
 		path := s.address(a.Expr)
 		if path == nil {
 			return nil
 		}
 		alias = nameAt(path, 1)
 		if _, isDeclared := s.engines[alias]; path.RootName() != "docker" || alias != "" && !isDeclared {
-			s.problems.Errorf(diag.UnknownName, at, "there is no such docker provider").WithHint("declare it; if it is in another file, port the whole folder")
+			s.problems.Errorf(diag.UnknownName, s.span(a.Expr.Range()), "there is no such docker provider").WithHint("declare it; if it is in another file, port the whole folder")
 		}
 	}
 	if s.engines[alias] == nil {
 		return nil
 	}
-	at = s.engines[alias].scope.span(s.engines[alias].value.Range())
+	at := s.engines[alias].scope.span(s.engines[alias].value.Range())
 	return attribute("engine", s.convert(s.engines[alias].reference(at), cty.String).expr, at)
 }
 

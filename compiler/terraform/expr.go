@@ -172,7 +172,8 @@ func (s scope) conditional(e *hclsyntax.ConditionalExpr, expected cty.Type) term
 			types = append(types, branch.ty)
 		}
 	}
-	ty, ok := anyType, true
+	var ty cty.Type
+	ok := true
 	switch at := s.span(e.SrcRange); {
 	case len(types) < 2 || !slices.ContainsFunc(types, isOpen):
 		ty, ok = s.unify(at, types)

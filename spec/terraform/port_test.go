@@ -146,7 +146,7 @@ func TestEachProblemIsReportedAtItsLine(t *testing.T) {
 		},
 		{container("engine = \"tcp://h:1\""), "4:not-ported", false},
 		{container("tty = true", "tty = \"true\" # again"), "5:duplicate", true},
-		{container("env = [\"a\"]", "env = [", "\"a\"]"), "5:duplicate", true},
+		{container("command = [\"a\"]", "command = [", "\"a\"]"), "5:duplicate", true},
 		{container("tty = true", "tty = false"), "5:duplicate", false},
 		{container("user = \"a b\"", "user = \"a  b\""), "5:duplicate", false},
 		{container("user = var.a", "user = \"var.a\""), "5:duplicate", false},
