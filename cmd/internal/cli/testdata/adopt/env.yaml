@@ -1,0 +1,2 @@
+resource_registry:
+  My::Token: lib/token.yaml
