@@ -188,7 +188,7 @@ func (s scope) dynamic(b *hclsyntax.Block, fields schema.Properties) ast.Expr {
 				return path.RootName() == iterator && nameAt(path, 1) == "key"
 			})
 		case e.name != "iterator":
-			s.refuse(s.span(e.nameAt), "%s of a dynamic block cannot be ported", e.name)
+			s.refuseItem(s.span(e.nameAt), "%s of a dynamic block cannot be ported", e.name)
 		}
 	}
 	if each == nil || content == nil {

@@ -98,7 +98,7 @@ func (s scope) alias(b *hclsyntax.Block) string {
 func (s scope) declareProvider(b *hclsyntax.Block) bool {
 	at, alias := s.span(b.DefRange()), s.alias(b)
 	if b.Labels[0] != "docker" {
-		s.refuse(at, "the provider %s cannot be ported; only docker can", b.Labels[0])
+		s.refuseItem(at, "the provider %s cannot be ported; only docker can", b.Labels[0])
 		return false
 	}
 	if !s.isNew(strings.TrimSuffix("provider docker."+alias, "."), at) {
@@ -122,7 +122,7 @@ func (s scope) provider(b *hclsyntax.Block, c *cursor) []ast.Decl {
 		case e.name == "version":
 			s.passOver(c, e, "stackc has the Docker types built in")
 		case e.name != "alias":
-			s.refuse(s.span(e.nameAt), "%s of the provider cannot be ported; only host and alias can", e.name)
+			s.refuseItem(s.span(e.nameAt), "%s of the provider cannot be ported; only host and alias can", e.name)
 		}
 	}
 	return decls

@@ -171,7 +171,7 @@ func (d *declaration) lifecycle(b *hclsyntax.Block) {
 		case "create_before_destroy":
 			d.passOver(d.comments, e, "stackc creates first, unless both would need one name or port")
 		default:
-			d.refuse(d.span(e.nameAt), "%s cannot be ported", e.name)
+			d.refuseItem(d.span(e.nameAt), "%s cannot be ported", e.name)
 		}
 	}
 }
@@ -206,7 +206,7 @@ func (d *declaration) argument(e entry) {
 		if t := d.as(e.value, cty.Bool); t.literal != nil && t.literal.RawEquals(cty.BoolVal(usual)) {
 			d.passOver(d.comments, e, "that is what stackc does anyway")
 		} else {
-			d.refuse(d.span(e.nameAt), "%s can be ported only if it is %t", name, usual)
+			d.refuseItem(d.span(e.nameAt), "%s can be ported only if it is %t", name, usual)
 		}
 		return
 	}
@@ -216,7 +216,7 @@ func (d *declaration) argument(e entry) {
 	case isLabelBlock(e, name), property.Items != nil && property.Items.Fields != nil:
 		d.repeat(e, name, property)
 	case e.name == "dynamic":
-		d.refuse(d.span(e.nameAt), "a dynamic %s cannot be ported", name)
+		d.refuseItem(d.span(e.nameAt), "a dynamic %s cannot be ported", name)
 	default:
 		a := attribute(name, d.property(e, property).expr, d.span(e.at))
 		a.Trivia = d.comments.around(e.at)
@@ -225,7 +225,7 @@ func (d *declaration) argument(e entry) {
 }
 
 func (s scope) refuseArgument(e entry, name, owner string, known []string) {
-	problem := s.refuse(s.span(e.nameAt), "%s of %s cannot be ported", name, owner)
+	problem := s.refuse(s.span(e.nameAt), "%s of %s cannot be ported", name, owner).WithHint(leaveHint)
 	if near := diag.Nearest(name, known); near != "" {
 		problem.WithHint("did you mean %q? If not, %s", near, leaveHint)
 	}

@@ -162,7 +162,12 @@ func freeName(wanted string, isFree func(string) bool) string {
 
 // refuse reports what the port cannot carry over.
 func (m *module) refuse(at source.Range, format string, args ...any) *diag.Diagnostic {
-	return m.problems.Errorf(diag.NotPorted, at, format, args...).WithHint(leaveHint)
+	return m.problems.Errorf(diag.NotPorted, at, format, args...).WithHint("write it in another way, or put a variable in its place")
+}
+
+// refuseItem reports an attribute or a block that the port cannot carry over.
+func (m *module) refuseItem(at source.Range, format string, args ...any) {
+	m.refuse(at, format, args...).WithHint(leaveHint)
 }
 
 // passOver reports an item that changes nothing in what is created.
@@ -249,7 +254,7 @@ func (s scope) declareBlock(b *hclsyntax.Block) bool {
 	at := s.span(b.DefRange())
 	switch count, ok := labelCount(b.Type); {
 	case !ok:
-		s.refuse(at, "a %s block cannot be ported", b.Type)
+		s.refuseItem(at, "a %s block cannot be ported", b.Type)
 		return false
 	case len(b.Labels) != count || slices.Contains(b.Labels, ""):
 		s.problems.Errorf(diag.BadDeclaration, at, "%s takes %s", b.Type, [...]string{"no name", "one name", "a type and a name"}[count]).
@@ -309,7 +314,7 @@ func (s scope) settings(b *hclsyntax.Block, c *cursor) {
 		case "backend", "cloud":
 			s.passOver(c, e, "stackc keeps a state of its own, where --state says")
 		default:
-			s.refuse(s.span(e.nameAt), "%s cannot be ported", e.name)
+			s.refuseItem(s.span(e.nameAt), "%s cannot be ported", e.name)
 		}
 	}
 }

@@ -170,7 +170,7 @@ func (v *variable) lower(file *cursor) ast.Decl {
 			constraint.Trivia = c.around(e.at)
 			body.Items = append(body.Items, constraint)
 		default:
-			v.refuse(v.span(e.nameAt), "%s of a variable cannot be ported", e.name)
+			v.refuseItem(v.span(e.nameAt), "%s of a variable cannot be ported", e.name)
 		}
 		if a != nil {
 			a.Trivia = c.around(e.at)
@@ -197,7 +197,7 @@ func (s scope) validation(b *hclsyntax.Block) *ast.Constraint {
 				s.refuse(t.at, "a computed error_message cannot be ported").WithHint("write it as plain text")
 			}
 		default:
-			s.refuse(s.span(e.nameAt), "%s of a validation cannot be ported", e.name)
+			s.refuseItem(s.span(e.nameAt), "%s of a validation cannot be ported", e.name)
 		}
 	}
 	if constraint.Rule == nil {
@@ -316,7 +316,7 @@ func (s scope) output(b *hclsyntax.Block, file *cursor) ast.Decl {
 			s.passOver(c, e, "outputs are read once the whole stack is deployed")
 			continue
 		default:
-			s.refuse(s.span(e.nameAt), "%s of an output cannot be ported", e.name)
+			s.refuseItem(s.span(e.nameAt), "%s of an output cannot be ported", e.name)
 			continue
 		}
 		a := attribute(e.name, t.expr, s.span(e.at))
