@@ -36,6 +36,8 @@
 //   - [Drifter] finds edits made behind the stack's back. It runs for every object in
 //     every plan, so it should judge from what List has read.
 //   - [Checker] refuses beforehand what the cloud would refuse.
+//   - [Annex] keeps a setting that an object and its owner both ask for.
+//   - [Reviver] lets a lost object come back with the attributes that it had.
 //   - [Host] names the users that would block a delete.
 //   - [Identifier], on the Cloud, tells that a name and an id are one thing.
 //
@@ -53,5 +55,6 @@
 //   - [Mailbox] discards the signals of guests that start afresh.
 //   - [Tidier] removes what was made for its sake, after Driver.Delete.
 //   - [Heir] notes what Create would have, when it is taken over instead.
+//   - [Tracer] ties it to its stack when it has no marker and the state is lost.
 //   - [Tracer] tells whose it is when it has no marker and the state is lost.
 package driver
