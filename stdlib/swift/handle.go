@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
@@ -44,16 +45,19 @@ const (
 type Handle struct {
 	account  account
 	typeName string
+	// tried holds the name of each handle whose URL this run has tried.
+	tried sync.Map
 }
 
 var _ interface {
 	driver.Driver
+	driver.Finisher
 	driver.Mailbox
 } = (*Handle)(nil)
 
 // NewHandle returns the driver of one of the two types.
 func NewHandle(service *rest.Service, typeName string) *Handle {
-	return &Handle{account{service}, typeName}
+	return &Handle{account: account{service}, typeName: typeName}
 }
 
 // scheme is a way to sign a URL. With prefix, it allows any name that starts with signalObject.
@@ -62,10 +66,12 @@ type scheme struct {
 	prefix bool
 }
 
+// schemes are in order of preference.
+var schemes = []scheme{{sha256.New, true}, {sha1.New, true}, {sha256.New, false}, {sha1.New, false}}
+
 // Create makes the container, and proves that its URL works before a server depends on it.
 func (h *Handle) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
 	name, key := handlePrefix+object.Marker.Token, rand.Text()
-	schemes := []scheme{{sha256.New, true}, {sha1.New, true}, {sha256.New, false}, {sha1.New, false}}
 	headers := map[string]string{markerHeader: object.Marker.String(), typeHeader: h.typeName, keyHeader: key, versionsHeader: name}
 	put := func(s scheme) error {
 		headers[urlHeader] = h.account.URL(h.sign(http.MethodPut, name, key, s))
@@ -80,6 +86,7 @@ func (h *Handle) Create(ctx context.Context, object driver.Object) (driver.Obser
 	if err != nil {
 		return driver.Observation{}, err
 	}
+	h.tried.Store(name, true)
 	for i, s := range schemes {
 		if err = h.try(ctx, name, key, s); err == nil && i > 0 {
 			err = put(s)
@@ -89,6 +96,24 @@ func (h *Handle) Create(ctx context.Context, object driver.Object) (driver.Obser
 		}
 	}
 	return h.observe(name, http.Header{markerHeader: {headers[markerHeader]}, urlHeader: {headers[urlHeader]}}), err
+}
+
+// Finish tries the URL of a handle that was found by its marker, since Create may not have got that far.
+func (h *Handle) Finish(ctx context.Context, object driver.Object) error {
+	if _, tried := h.tried.Load(object.ID); tried {
+		return nil
+	}
+	header, err := h.account.head(ctx, object.ID)
+	key := header.Get(keyHeader)
+	for _, s := range schemes {
+		if strings.Contains(header.Get(urlHeader), h.sign(http.MethodPut, object.ID, key, s).Quotes.Text()) {
+			err = h.try(ctx, object.ID, key, s)
+		}
+	}
+	if errors.Is(err, errNoTempURL) {
+		return errors.New("its create was cut short, and Swift does not take the URL that it was left with; make another with --replace")
+	}
+	return err
 }
 
 var errNoTempURL = errors.New("this cloud's Swift does not take temporary URLs with a container's key, so no server could signal; " +
