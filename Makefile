@@ -1,9 +1,14 @@
 export CGO_ENABLED = 0
 
-.PHONY: build test test-race test-postgres test-docker test-oracle test-cloud lint bench
+.PHONY: build dist test-dist test test-race test-postgres test-docker test-oracle test-cloud lint bench
 
 build:
 	go build -trimpath -o bin/stackc ./cmd/stackc
+
+TARGETS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+dist:
+	cmd/release/dist bin/dist $(TARGETS)
 
 test:
 	go test ./...
@@ -13,6 +18,10 @@ test:
 # sweeps over whole collections of templates add minutes to it and no concurrency.
 test-race:
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -cpu 1 -skip 'PublicTemplates|FormattingKeeps|RenderAsInHeat|EndlessWork' ./...
+
+# Checks that stackc compiles for Windows and macOS, and tries this machine's .deb.
+test-dist:
+	go test -tags dist -count 1 ./cmd/release
 
 # Starts PostgreSQL servers of its own, on private ports.
 test-postgres:
@@ -34,7 +43,7 @@ test-cloud:
 	go test -tags cloud -run Cloud -count 1 -p 1 -timeout 15m ./...
 
 lint:
-	go vet -tags cloud,docker,oracle,postgres ./...
+	go vet -tags cloud,dist,docker,oracle,postgres ./...
 	golangci-lint run ./...
 
 # Times stackc beside Heat and OpenTofu; see docs/performance.md. SUITES picks some.

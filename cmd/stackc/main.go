@@ -18,7 +18,7 @@ func main() {
 		Stdin:  os.Stdin,
 		Stdout: os.Stdout,
 		Stderr: os.Stderr,
-		Getenv: os.LookupEnv,
+		Getenv: lookupEnv,
 		CatchInterrupts: func() <-chan os.Signal {
 			// A closed pipe or terminal must not end a deploy halfway through a request.
 			signal.Ignore(syscall.SIGPIPE)
@@ -27,4 +27,13 @@ func main() {
 			return interrupts
 		},
 	}))
+}
+
+// lookupEnv also gives HOME on Windows, which has another name for it.
+func lookupEnv(name string) (string, bool) {
+	if name == "HOME" {
+		home, err := os.UserHomeDir()
+		return home, err == nil
+	}
+	return os.LookupEnv(name)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/pflag"
@@ -14,7 +15,7 @@ func printOverview(c show.Console) {
 	c.Printf("stackc checks, ports and deploys OpenStack templates, in KDSL or Heat's format.\n\n")
 	c.Printf("Usage: stackc COMMAND [arguments] [flags]\n\n")
 	for _, each := range commands() {
-		c.Printf("  %-9s %s\n", each.name, each.summary)
+		c.Printf("  %-10s %s\n", each.name, each.summary)
 	}
 	c.Printf("\nRun 'stackc COMMAND --help' for a command's flags and an example.\n")
 }
@@ -40,12 +41,13 @@ var versionCommand = command{
 	example: "stackc version",
 	define: func(*pflag.FlagSet) action {
 		return func(a *app, _ []string) error {
-			a.out.Printf("stackc %s\n", version())
+			a.out.Printf("stackc %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			return nil
 		}
 	},
 }
 
+// version is the tag, or else the commit, that Go recorded when it built from a clone.
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version

@@ -23,7 +23,7 @@ type Console struct {
 // NewConsole looks at what w is. Colour and redrawing are for terminals only.
 func NewConsole(w io.Writer, getenv func(string) string) Console {
 	file, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) || getenv("TERM") == "dumb" {
+	if !ok || !term.IsTerminal(int(file.Fd())) || getenv("TERM") == "dumb" || !enableEscapes(file) {
 		return Console{Writer: w}
 	}
 	return Console{Writer: w, Colour: getenv("NO_COLOR") == "", Size: func() (int, int) {
