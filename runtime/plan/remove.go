@@ -11,6 +11,9 @@ import (
 	"github.com/stackc/stackc/runtime/survey"
 )
 
+// Destroying is the reason for the ordinary operations of a destroy.
+const Destroying = "the stack is being destroyed"
+
 // removeLeftovers plans to let go of each recorded object that no resource kept.
 func (p *planner) removeLeftovers() {
 	external, vacancies := p.externalIDs(), p.vacancies()
@@ -75,7 +78,7 @@ func (p *planner) whyRemove(op *Operation, vacancy graph.Vacancy) string {
 	case op.PartOf != nil:
 		return "it is being replaced"
 	case p.Graph == nil:
-		return "the stack is being destroyed"
+		return Destroying
 	case op.Object.Phase == state.Deposed:
 		return "an earlier run replaced it or began to delete it"
 	case n != nil && managed(n):

@@ -19,7 +19,7 @@ import (
 var explainCommand = command{
 	name:     "explain",
 	operands: "[CODE|TYPE|FUNCTION]",
-	summary:  "Describe a finding's code, a resource type or a function, or list them.",
+	summary:  "Describe a finding's code, a type or a function, or list them.",
 	example:  "stackc explain OS::Nova::Server",
 	define: func(*pflag.FlagSet) action {
 		return func(a *app, operands []string) error {

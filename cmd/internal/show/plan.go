@@ -49,8 +49,12 @@ func (c Console) Plan(p *plan.Plan) {
 		if id := op.Object.MarkedID(); op.Node == nil && id.Text() != "" && !id.HasSecret() {
 			what += " " + printable(id.Text())
 		}
-		c.Printf("%s %s %s: %s\n", c.paint(w.colour, w.sign+" "+string(op.Action)),
-			c.paint(bold, printable(op.Address.String())), c.paint(faint, "("+what+")"), printable(op.Reason))
+		reason := ": " + printable(op.Reason)
+		if op.Reason == plan.Destroying { // which goes without saying, and would wrap every line
+			reason = ""
+		}
+		c.Printf("%s %s %s%s\n", c.paint(w.colour, w.sign+" "+string(op.Action)),
+			c.paint(bold, printable(op.Address.String())), c.paint(faint, "("+what+")"), reason)
 		for _, change := range op.Changes {
 			c.change(change)
 		}

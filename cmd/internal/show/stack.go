@@ -3,8 +3,11 @@ package show
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/value"
@@ -28,19 +31,45 @@ func OutputMap(outputs []state.Output, showSecrets bool) value.Value {
 	return value.Map(entries...)
 }
 
-// Outputs writes a line of name = value for each output.
+// Outputs writes name = value for each output, on one line unless a terminal is too narrow for it.
 func (c Console) Outputs(outputs []state.Output, showSecrets bool) {
-	table := tabwriter.NewWriter(c, 0, 0, 1, ' ', 0)
+	longest := 0
+	for _, output := range outputs {
+		longest = max(longest, utf8.RuneCountInString(output.Name))
+	}
 	for i, v := range OutputMap(outputs, showSecrets).Items() {
-		text := string(v.JSON())
+		head, text := fmt.Sprintf("%-*s = ", longest, outputs[i].Name), string(v.JSON())
+		if c.Size != nil {
+			width, _ := c.Size()
+			text = foldJSON(text, utf8.RuneCountInString(head), width)
+		}
 		if outputs[i].Value.HasUnknown() {
 			text = "(not known: the last deploy did not get that far)"
 		} else if outputs[i].Stale {
 			text += " (from an earlier deploy: the last did not get that far)"
 		}
-		fmt.Fprintf(table, "%s\t= %s\n", printable(outputs[i].Name), printable(text))
+		c.Printf("%s\n", printable(head+text))
 	}
-	_ = table.Flush() // a failed write has nowhere to be reported
+}
+
+// jsonPiece ends at the first comma that is outside a string.
+var jsonPiece = regexp.MustCompile(`(?:"(?:[^"\\]|\\.)*"|[^",])+,?`)
+
+// foldJSON breaks text that starts in the column indent between its items, where
+// a terminal would break it inside one.
+func foldJSON(text string, indent, width int) string {
+	var folded strings.Builder
+	column := indent
+	for i, piece := range jsonPiece.FindAllString(text, -1) {
+		length := utf8.RuneCountInString(piece)
+		if i > 0 && column+length > width {
+			column = indent + 1
+			folded.WriteString("\n" + strings.Repeat(" ", column))
+		}
+		folded.WriteString(piece)
+		column += length
+	}
+	return folded.String()
 }
 
 // Resource is one object of a stack, as status shows it.
