@@ -195,7 +195,10 @@ var (
 	// token matches an id, a MAC address or an IPv4 address.
 	token     = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(\b[0-9a-f]{2}:){5}[0-9a-f]{2}|\b(\d+\.){3}\d+`)
 	marker    = regexp.MustCompile(`^stackc:\S+ ?`)
-	unordered = []string{"security_groups", "security_group_rules", "subnets", "tags", "members", "interfaceAttachments", "volumeAttachments", "os-extended-volumes:volumes_attached"}
+	unordered = []string{
+		"security_groups", "security_group_rules", "subnets", "allocation_pools", "tags", "members",
+		"interfaceAttachments", "volumeAttachments", "os-extended-volumes:volumes_attached",
+	}
 	// volatile fields hold times, counts of changes and ids that nothing refers to.
 	volatile = []string{
 		"created", "updated", "created_at", "updated_at", "attached_at", "OS-SRV-USG:launched_at", "Date", "Last-Modified", "X-Timestamp",
