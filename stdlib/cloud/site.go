@@ -71,7 +71,7 @@ func (s *Site) Target(ctx context.Context) (driver.Target, error) {
 	target, err := s.login(ctx)
 	switch {
 	case alone && err != nil:
-		return stack.Target(), nil
+		return stack.Target(), nil //nolint:nilerr // It needs no cloud.
 	case err != nil || bound || !stack.InCloud():
 	case s.changes:
 		// The runtime takes any object for a sign that the stack is bound already.

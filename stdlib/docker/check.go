@@ -63,7 +63,7 @@ func (d *Docker) checkImage(ctx context.Context, e *engine, name value.Value) er
 		return nil
 	}
 	if found, err := e.image(ctx, name.Text()); found != nil || err != nil {
-		return nil //nolint:nilerr // A Checker passes what it cannot find out.
+		return nil // a Checker passes what it cannot find out
 	}
 	named, ok := pullable(name.Text())
 	if !ok {

@@ -13,7 +13,6 @@ import (
 	"github.com/moby/moby/client"
 
 	"github.com/stackc/stackc/runtime/chaos"
-	"github.com/stackc/stackc/stdlib/sim"
 )
 
 // contract holds for a simulated engine and a real one alike.
@@ -36,7 +35,7 @@ func TestContractOnSimulator(t *testing.T) {
 	for name, test := range contract {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			b, _, _ := simulated(t, sim.Config{})
+			b, _, _ := simulated(t)
 			test(b)
 		})
 	}

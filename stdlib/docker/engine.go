@@ -94,7 +94,7 @@ func (d *Docker) await(ctx context.Context, address string, object driver.Object
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.engines[address] = func() (*engine, error) { return e, nil }
+	d.engines[address] = func() (*engine, error) { return e, nil } //nolint:unparam // The others in the map can fail.
 	return e, nil
 }
 

@@ -34,7 +34,7 @@ func (b *bench) silence(down func() bool) {
 
 func TestDockerHostMovesNothing(t *testing.T) {
 	t.Parallel()
-	b, _, _ := simulated(t, sim.Config{})
+	b, _, _ := simulated(t)
 	b.deploy(trackedImage+box(), "*")
 	for _, host := range []string{"", elsewhere} {
 		b.env["DOCKER_HOST"] = host
@@ -48,7 +48,7 @@ func TestDockerHostMovesNothing(t *testing.T) {
 
 func TestLostCreateIsLookedForWhereItWasSent(t *testing.T) {
 	t.Parallel()
-	b, _, _ := simulated(t, sim.Config{})
+	b, _, _ := simulated(t)
 	b.crashAt(http.MethodPost, "/containers/create", true)
 	b.fails(trackedImage+box(), "")
 	b.env["DOCKER_HOST"] = elsewhere
@@ -61,7 +61,7 @@ func TestLostCreateIsLookedForWhereItWasSent(t *testing.T) {
 
 func TestAnotherEngineAtTheAddressIsRefused(t *testing.T) {
 	t.Parallel()
-	b, engines, _ := simulated(t, sim.Config{})
+	b, engines, _ := simulated(t)
 	b.deploy(trackedImage+box(), "*")
 	b.ok(engines.Reinstall(b.address))
 	for _, template := range []string{trackedImage + box(), chaos.Destroy} {
@@ -72,7 +72,7 @@ func TestAnotherEngineAtTheAddressIsRefused(t *testing.T) {
 
 func TestEngineMustBeNamed(t *testing.T) {
 	t.Parallel()
-	b, _, _ := simulated(t, sim.Config{})
+	b, _, _ := simulated(t)
 	for host, words := range map[string]string{"": "no Docker engine is named", "ssh://me@host": "ssh -L", "tcp://me:secret@host": "must be tcp://HOST:PORT"} {
 		b.env["DOCKER_HOST"] = host
 		b.fails(box(`image = "IMAGE"`), words)
@@ -85,7 +85,7 @@ func TestEngineMustBeNamed(t *testing.T) {
 
 func TestMoveToAnotherEngine(t *testing.T) {
 	t.Parallel()
-	b, _, _ := simulated(t, sim.Config{})
+	b, _, _ := simulated(t)
 	b.deploy(box(`image = "IMAGE"`), "create box")
 	b.deploy(box(`image = "IMAGE"`, `engine = "`+elsewhere+`"`), "replace box")
 	b.equal("the numbers of containers", []int{countOn(b.api), countOn(b.engineAt(elsewhere))}, "[0 1]")
@@ -93,7 +93,7 @@ func TestMoveToAnotherEngine(t *testing.T) {
 
 func TestAnotherCopyOfTheStackIsRefused(t *testing.T) {
 	t.Parallel()
-	b, _, _ := simulated(t, sim.Config{})
+	b, _, _ := simulated(t)
 	b.deploy(box(`image = "IMAGE"`), "create box")
 	b.store = chaos.Store{}
 	b.fails(box(`image = "IMAGE"`), "whose state is somewhere else")
@@ -112,7 +112,7 @@ output server { value = host.id }
 var onHost = host + box(`image = "IMAGE"`, `engine = "tcp://${host.first_address}:2375"`)
 
 func withCloud(t *testing.T) (*bench, *sim.Docker, *sim.Cloud) {
-	b, engines, server := simulated(t, sim.Config{})
+	b, engines, server := simulated(t)
 	b.cloud.CloudsYAML = server.CloudsYAML()
 	return b, engines, server
 }
@@ -154,7 +154,7 @@ func TestEngineThatNeverStarts(t *testing.T) {
 
 func TestContainersAloneBindTheStackToNoCloud(t *testing.T) {
 	t.Parallel()
-	b, _, server := simulated(t, sim.Config{})
+	b, _, server := simulated(t)
 	alone := box(`image = "IMAGE"`)
 	b.deploy(alone, "create box")
 	b.fails(alone+"output project { value = stack.project_id }", "cloud")

@@ -62,8 +62,8 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func simulated(t *testing.T, config sim.Config) (*bench, *sim.Docker, *sim.Cloud) {
-	server := must(sim.Start(config))
+func simulated(t *testing.T) (*bench, *sim.Docker, *sim.Cloud) {
+	server := must(sim.Start(sim.Config{}))
 	t.Cleanup(func() { _ = server.Close() })
 	engines := must(server.OpenDocker())
 	return newBench(t, lab{
@@ -121,7 +121,8 @@ func (b *bench) run(template string) (string, error) {
 	b.store.Fault = func() (bool, error) { return false, alive.Err() }
 	stack := must(state.Open(alive, &b.store, b.name, ""))
 	defer stack.Close() //nolint:errcheck // A store in memory has nothing to close.
-	scope, problems := &docker.Scope{Destroying: true}, diag.List{}
+	scope := &docker.Scope{Destroying: true}
+	var problems diag.List
 	if template != chaos.Destroy {
 		if scope, problems = b.compile(template, compiler.Deploy); scope.Graph == nil {
 			b.Fatalf("%v\nin:\n%s", problems, template)
@@ -174,7 +175,7 @@ func (b *bench) deploy(template, want string) {
 
 func (b *bench) destroy() { b.Helper(); b.deploy(chaos.Destroy, "*") }
 
-func (b *bench) fails(template string, words ...string) error {
+func (b *bench) fails(template string, words ...string) {
 	b.Helper()
 	_, err := b.run(template)
 	for _, word := range words {
@@ -182,7 +183,6 @@ func (b *bench) fails(template string, words ...string) error {
 			b.Fatalf("got the error %v, want one with %q", err, word)
 		}
 	}
-	return err
 }
 
 // crashAt kills the next runs at the first request whose method and path end so.

@@ -5,12 +5,11 @@ import (
 	"testing"
 
 	"github.com/stackc/stackc/compiler"
-	"github.com/stackc/stackc/stdlib/sim"
 )
 
 func TestMistakesAreFoundOffline(t *testing.T) {
 	t.Parallel()
-	b, _, _ := simulated(t, sim.Config{})
+	b, _, _ := simulated(t)
 	for property, want := range map[string]string{
 		`image = "Nginx"`:                                    `"Nginx" is not the name of an image`,
 		`env = ["DEBUG"]`:                                    `env has "DEBUG"`,

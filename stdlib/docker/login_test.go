@@ -8,13 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/stackc/stackc/stdlib/sim"
 )
 
 func TestPrivateRegistry(t *testing.T) {
 	t.Parallel()
-	b, _, _ := simulated(t, sim.Config{})
+	b, _, _ := simulated(t)
 	reply := func(r *http.Request, status int, body string) (*http.Response, error) {
 		header := http.Header{"Www-Authenticate": {`Bearer realm="https://registry.example/token",service="registry"`}}
 		return &http.Response{StatusCode: status, Header: header, Body: io.NopCloser(strings.NewReader(body)), Request: r}, nil

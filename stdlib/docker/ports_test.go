@@ -2,14 +2,12 @@ package docker_test
 
 import (
 	"testing"
-
-	"github.com/stackc/stackc/stdlib/sim"
 )
 
 // The lab's engine has no bridge, so ports are published only in the simulator.
 func TestReplacementTakesOverHostPorts(t *testing.T) {
 	t.Parallel()
-	b, _, _ := simulated(t, sim.Config{})
+	b, _, _ := simulated(t)
 	template := func(more ...string) string {
 		return box(append(more, `name = null`, `image = "IMAGE"`, `network_mode = "bridge"`)...) +
 			"output ports { value = box.ports }\noutput ip { value = box.ip_address }"
@@ -24,7 +22,7 @@ func TestReplacementTakesOverHostPorts(t *testing.T) {
 
 func TestHeatPortsAndLinks(t *testing.T) {
 	t.Parallel()
-	b, _, _ := simulated(t, sim.Config{})
+	b, _, _ := simulated(t)
 	template := func(bindings string) string {
 		return `heat_template_version: 2018-08-31
 resources:

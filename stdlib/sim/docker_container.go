@@ -203,7 +203,7 @@ func (it *dockerContainer) ports() map[string][]dockerBinding {
 
 func (it *dockerContainer) clashWith(other *dockerContainer) (string, bool) {
 	held := map[string][]string{}
-	key := func(port string, b dockerBinding) string { return b.HostPort + port[strings.Index(port, "/"):] }
+	key := func(port string, b dockerBinding) string { return b.HostPort + strings.TrimLeft(port, "0123456789") }
 	for port, bindings := range other.ports() {
 		for _, b := range bindings {
 			held[key(port, b)] = append(held[key(port, b)], b.HostIP)
