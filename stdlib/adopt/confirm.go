@@ -32,7 +32,7 @@ func (l *Live) confirm(ctx context.Context, g *graph.Graph, at map[graph.Address
 	survey.Each(len(g.Nodes), func(i int) {
 		n := g.Nodes[i]
 		isSent := n.Kind == graph.Resource && n.Settings.ExternalID == "" || n.Kind == graph.Inert && n.Type.Role == schema.Config
-		if !isSent || at[n.Address].Resource == nil || len(secretsIn(n.Written, lookedUp)) == 0 {
+		if !isSent || at[n.Address].Resource == nil || !(judge{lookedUp: lookedUp}).concerns(n.Written) {
 			return
 		}
 		var applied value.Value
@@ -49,20 +49,54 @@ func doubt(n *graph.Node, applied value.Value, lookedUp map[string]bool) string 
 	if applied.Len() == 0 {
 		return fmt.Sprintf("%s: Heat no longer has the event that would tell", n.Address)
 	}
-	matches := fits
+	j := judge{lookedUp, fits}
 	if slices.ContainsFunc(n.Deps, readsComposed) {
-		matches = holdsSecrets
+		j.matches = holdsSecrets
 	}
 	for property, written := range n.Written.All() {
-		// Heat may have the property under a newer name.
-		theirs := slices.Collect(cmp.Or(applied.Get(property), applied).Walk())
-		for _, ours := range secretsIn(written, lookedUp) {
-			if !slices.ContainsFunc(theirs, func(v value.Value) bool { return isScalar(v) && matches(ours, value.Str(v).Text()) }) {
-				return fmt.Sprintf("%s: Heat gave it another %s", n.Address, property)
-			}
+		if !j.agreesAt(property, written, applied) {
+			return fmt.Sprintf("%s: Heat gave it another %s", n.Address, property)
 		}
 	}
 	return ""
+}
+
+// judge compares those parts of two values that hold a secret which is known offline.
+type judge struct {
+	lookedUp map[string]bool
+	matches  func(ours value.Value, text string) bool
+}
+
+func (j judge) concerns(v value.Value) bool {
+	switch {
+	case !v.HasSecret() || v.IsUnknown():
+		return false
+	case isScalar(v):
+		text := value.Str(v)
+		return slices.ContainsFunc(text.Spans(), isKnownSecret) && !j.lookedUp[text.Text()]
+	}
+	return v.IsSecret() || slices.ContainsFunc(v.Items(), j.concerns)
+}
+
+func (j judge) agrees(ours, theirs value.Value) bool {
+	switch {
+	case !j.concerns(ours):
+		return true
+	case isScalar(ours):
+		return isScalar(theirs) && j.matches(value.Str(ours), value.Str(theirs).Text())
+	case ours.Kind() == value.ListKind:
+		return slices.EqualFunc(ours.Items(), theirs.Items(), j.agrees)
+	}
+	return (!ours.IsSecret() || ours.Len() == theirs.Len()) &&
+		!slices.ContainsFunc(ours.Entries(), func(e value.Entry) bool { return !j.agreesAt(e.Key, e.Value, theirs) })
+}
+
+// agreesAt allows for Heat having a property under a newer name.
+func (j judge) agreesAt(key string, ours, theirs value.Value) bool {
+	if v, ok := theirs.Lookup(key); ok || !j.concerns(ours) {
+		return j.agrees(ours, v)
+	}
+	return slices.ContainsFunc(theirs.Items(), func(v value.Value) bool { return j.agrees(ours, v) })
 }
 
 // readsComposed reports whether an edge may bring text that Heat lays out in a way of its own.
@@ -76,18 +110,6 @@ func isScalar(v value.Value) bool {
 }
 
 func isKnownSecret(span value.Span) bool { return span.Secret && !span.Unknown }
-
-// secretsIn returns, as text, the parts of v that hold a secret which is known offline.
-func secretsIn(v value.Value, lookedUp map[string]bool) (texts []value.Value) {
-	for part := range v.Walk() {
-		if isScalar(part) && part.HasSecret() && !part.IsUnknown() {
-			if text := value.Str(part); slices.ContainsFunc(text.Spans(), isKnownSecret) && !lookedUp[text.Text()] {
-				texts = append(texts, text)
-			}
-		}
-	}
-	return texts
-}
 
 // fits reports whether text is ours, with anything in the place of each unknown.
 func fits(ours value.Value, text string) bool {
