@@ -10,6 +10,7 @@ import (
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/plan"
 	"github.com/stackc/stackc/runtime/survey"
 )
 
@@ -18,34 +19,49 @@ import (
 // events keep the properties that each resource was given, secrets included.
 
 // confirm refuses hidden values that are not known to be the ones that Heat used.
-func (l *Live) confirm(ctx context.Context, g *graph.Graph, at map[graph.Address]resource, request Request) error {
+func (l *Live) confirm(ctx context.Context, operations []*plan.Operation, requirements []graph.Requirement, at map[graph.Address]resource, request Request) error {
 	names := slices.Concat(request.Hidden.Params, request.Hidden.Defaults)
 	if len(names) == 0 {
 		return nil
 	}
 	// Heat may have put an id in the place of such a name.
 	lookedUp := map[string]bool{}
-	for _, r := range g.Requirements {
+	for _, r := range requirements {
 		lookedUp[r.Name.Text()] = true
 	}
-	doubts, failures := make([]string, len(g.Nodes)), make([]error, len(g.Nodes))
-	survey.Each(len(g.Nodes), func(i int) {
-		n := g.Nodes[i]
+	doubts, failures := make([]string, len(operations)), make([]error, len(operations))
+	survey.Each(len(operations), func(i int) {
+		n, written := operations[i].Node, asWritten(operations[i])
 		isSent := n.Kind == graph.Resource && n.Settings.ExternalID == "" || n.Kind == graph.Inert && n.Type.Role == schema.Config
-		if !isSent || at[n.Address].Resource == nil || !(judge{lookedUp: lookedUp}).concerns(n.Written) {
+		if !isSent || at[n.Address].Resource == nil || !(judge{lookedUp: lookedUp}).concerns(written) {
 			return
 		}
 		var applied value.Value
 		applied, failures[i] = l.client.Applied(ctx, at[n.Address].Resource)
-		doubts[i] = doubt(n, applied, lookedUp)
+		doubts[i] = doubt(n, written, applied, lookedUp)
 	})
 	doubts = slices.DeleteFunc(doubts, func(text string) bool { return text == "" })
 	return cmp.Or(cmp.Or(failures...), refusal("Heat's records do not bear out what was given for "+strings.Join(names, ", "), doubts,
 		"Give the values that the stack was last updated with. If you are sure of them, pass --trust-hidden."))
 }
 
+// asWritten returns a node's properties as Heat has them. Text in which a function has
+// mixed a secret with an unknown is filled in, unless it may be a config, of which Heat has the id.
+func asWritten(op *plan.Operation) value.Value {
+	written := op.Node.Written
+	if slices.ContainsFunc(op.Node.Deps, func(e graph.Edge) bool { return e.To.Type != nil && e.To.Type.Role == schema.Config }) {
+		return written
+	}
+	for property, v := range op.Node.Written.All() {
+		if known := op.Inputs.Get(property); v.IsUnknown() && known.HasSecret() && known.Kind() == value.StringKind {
+			written = written.With(property, known)
+		}
+	}
+	return written
+}
+
 // doubt says why a node's secrets may not be those that Heat applied, or is empty.
-func doubt(n *graph.Node, applied value.Value, lookedUp map[string]bool) string {
+func doubt(n *graph.Node, written, applied value.Value, lookedUp map[string]bool) string {
 	if applied.Len() == 0 {
 		return fmt.Sprintf("%s: Heat no longer has the event that would tell", n.Address)
 	}
@@ -53,8 +69,8 @@ func doubt(n *graph.Node, applied value.Value, lookedUp map[string]bool) string 
 	if slices.ContainsFunc(n.Deps, readsComposed) {
 		j.matches = holdsSecrets
 	}
-	for property, written := range n.Written.All() {
-		if !j.agreesAt(property, written, applied) {
+	for property, ours := range written.All() {
+		if !j.agreesAt(property, ours, applied) {
 			return fmt.Sprintf("%s: Heat gave it another %s", n.Address, property)
 		}
 	}

@@ -31,8 +31,8 @@ func TestEveryPartOfAHiddenValueMustAgree(t *testing.T) {
 		{`"a"`, `{"p": "b", "other": "a"}`, false},
 		{`"debian"`, `{"p": "the id of debian"}`, true},
 	} {
-		n := &graph.Node{Written: value.Map().With("open", value.String("x")).With("p", parsed(c.given).Secret())}
-		if why := doubt(n, parsed(c.applied), map[string]bool{"debian": true}); (why == "") != c.agrees {
+		written := value.Map().With("open", value.String("x")).With("p", parsed(c.given).Secret())
+		if why := doubt(&graph.Node{}, written, parsed(c.applied), map[string]bool{"debian": true}); (why == "") != c.agrees {
 			t.Errorf("%s against %s: %q", c.given, c.applied, why)
 		}
 	}

@@ -58,11 +58,6 @@ func (l *Live) Take(ctx context.Context, cloud driver.Cloud, stack *state.Stack,
 	if err := l.checkAlike(g, at); err != nil {
 		return nil, nil, err
 	}
-	if !request.TrustHidden {
-		if err := l.confirm(ctx, g, at, request); err != nil {
-			return nil, nil, err
-		}
-	}
 
 	earlier := stack.Objects()
 	stack.Draft(func(e *state.Edit) {
@@ -81,6 +76,11 @@ func (l *Live) Take(ctx context.Context, cloud driver.Cloud, stack *state.Stack,
 	}
 	if err := checkNoneMissing(result.Missing); err != nil {
 		return nil, nil, err
+	}
+	if !request.TrustHidden {
+		if err := l.confirm(ctx, result.Plan.Operations, g.Requirements, at, request); err != nil {
+			return nil, nil, err
+		}
 	}
 	stack.Draft(result.Record)
 

@@ -31,7 +31,6 @@ var adoptAll = flag.Bool("adopt-all", false, "also adopt the benchmark's cluster
 
 // adoptable are public templates with nested templates, volumes, floating IPs and waits.
 var adoptable = []string{
-	"NeCTAR-RC-heat-templates/server_with_new_network.yaml",
 	"miguelgrinberg-heat-tutorial/heat_3c.yaml",
 	"syseleven-heat-examples/reserve-floating-ips/1.1_reserve_floating_ips.yaml",
 	"syseleven-heat-examples/server-group-with-direct-ip/group.yaml",

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"os"
@@ -91,6 +92,13 @@ func TestAdoptHoldsHiddenValuesAgainstHeats(t *testing.T) {
 	h.stackc(2, h.adopt(append(password, "-P", "size=3")...)...)
 	h.settings["STACKC_PARAM_PASSWORD"] = hiddenValue
 	h.stackc(0, h.adopt()...)
+
+	// A digest of it and of the random string is not known offline.
+	h = withServer(t)
+	h.template = strings.NewReplacer("{list_join:", "{digest: [sha256, {list_join:", "end]]}", "end]]}]}").Replace(h.template)
+	h.resources[1].applied = jsonMap{"user_data": fmt.Sprintf("%x", sha256.Sum256([]byte("drawn-by-heat "+hiddenValue+" end")))}
+	h.refused("vm: Heat gave it another user_data", h.adopt("-P", "password=another")...)
+	h.stackc(0, h.adopt(password...)...)
 
 	h = withServer(t)
 	h.resources[1].applied = nil
