@@ -76,7 +76,7 @@ func (l *Live) Port(env compiler.Env, name string, own Own) (*Ported, diag.List,
 		return nil, nil, problems
 	}
 
-	env.ReadFile = ported.Result.ReadFile
+	env.ReadFile = ported.ReadFile
 	settings, _ = environment.Load(env.ReadFile, ported.Environments) // the port has compiled them
 	ported.Program, _ = compiler.Load(env, ported.Files[0].Path, settings)
 	last := len(ported.Environments) - 1

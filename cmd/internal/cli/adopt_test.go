@@ -61,7 +61,7 @@ func TestAdoptKeepsWhatHeatKnows(t *testing.T) {
 	h.stackc(0, h.adopt(append(password, "--stack", "web")...)...)
 	h.checkNowhere(hiddenValue)
 	h.checkNowhere("drawn-by-heat")
-	inputs := append(password, "-e", filepath.Join(h.dir, "web.env.yaml"))
+	inputs := append([]string{"-e", filepath.Join(h.dir, "web.env.yaml")}, password...)
 	h.stackc(0, h.on("plan", append(inputs, "--exit-code")...)...)
 	h.fails("was given the param size", h.on("plan", password...)...)
 	outputs := strings.Join(strings.Fields(h.stackc(0, "output", h.dir, "--json", "--show-secrets")), "")
