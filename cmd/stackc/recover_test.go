@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,5 +48,31 @@ func TestRecoverEveryType(t *testing.T) {
 	p.loseAndRecover("all")
 	if diff := cmp.Diff(before, cloud.Inventory()); diff != "" {
 		t.Errorf("after destroy (-before +after):\n%s", diff)
+	}
+}
+
+func TestRecoverReadsSignalsAgain(t *testing.T) {
+	for handle, wait := range map[string]string{"SwiftSignalHandle": "SwiftSignal", "WaitConditionHandle": "WaitCondition"} {
+		p, _ := simulated(t, sim.Config{})
+		template := "resource handle: OS::Heat::" + handle + " {}\noutput url { value = handle.endpoint }\n"
+		p.write("s.kdsl", template)
+		p.stackc("deploy", "s.kdsl")
+		url := strings.TrimSpace(p.stackc("output", "url", "--show-secrets").stdout.String())
+		signal, err := http.NewRequestWithContext(t.Context(), http.MethodPut, url, strings.NewReader(`{"data": "sent once"}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		response, err := http.DefaultClient.Do(signal)
+		if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusCreated {
+			t.Fatal(response, err)
+		}
+		p.write("s.kdsl", template+"resource wait: OS::Heat::"+wait+" { handle = handle.id, timeout = 600 }\noutput data { value = wait.data }\n")
+		p.stackc("deploy", "s.kdsl")
+
+		p.stackc("recover", "s.kdsl", "--state", "elsewhere", "--yes")
+		p.stackc("plan", "s.kdsl", "--state", "elsewhere", "--exit-code")
+		if data := p.stackc("output", "data", "--state", "elsewhere").stdout.String(); !strings.Contains(data, "sent once") {
+			t.Errorf("the data of the %s is %s", wait, data)
+		}
 	}
 }
