@@ -180,7 +180,7 @@ func (d *tidier) kindOf(e ast.Expr) value.Kind {
 }
 
 // isStringAttribute reports whether a path is an attribute that its type declares
-// as a string, of a resource that is always there.
+// as a string that is never null, of a resource that is always there.
 func (d *tidier) isStringAttribute(p *ast.Path) bool {
 	root, ok := p.Root.(*ast.Ident)
 	if !ok || len(p.Steps) != 1 {
@@ -195,5 +195,5 @@ func (d *tidier) isStringAttribute(p *ast.Path) bool {
 		return false
 	}
 	attribute := t.Attribute(p.Steps[0].Name)
-	return attribute != nil && attribute.Type == schema.String
+	return attribute != nil && attribute.Type == schema.String && !attribute.Nullable
 }

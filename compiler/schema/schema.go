@@ -215,6 +215,8 @@ type Attribute struct {
 	Secret bool       `json:"secret"`
 	// NeverEmpty promises a string that, like an id, is neither "" nor null.
 	NeverEmpty bool `json:"never_empty"`
+	// Nullable marks a string that a sound object may lack.
+	Nullable bool `json:"nullable"`
 	// ChangesWith lists the properties whose change in place may alter it. It
 	// survives any other change short of a replacement; "*" stands for all.
 	ChangesWith []string `json:"changes_with"`

@@ -111,10 +111,10 @@ func adoptOwnTemplate(s *heatStack) {
 }
 
 func (s *heatStack) adoptPublic(p *publicTemplate) {
+	s.cloud.provideImages(s.T, p) // before any is overridden, since Heat checks a param's default too
 	if !s.cloud.fit(s.T, p) {
 		s.Fatal("the cloud lacks the fixtures for it")
 	}
-	s.cloud.provideImages(s.T, p)
 	args := []string{"-t", filepath.Join(p.root, p.File)}
 	for _, file := range p.Env {
 		args = append(args, "-e", file)
@@ -271,7 +271,9 @@ func (s *heatStack) inventory() (all []string) {
 // clean removes what a test that has failed leaves behind, with whichever tool owns it.
 func (s *heatStack) clean() {
 	if s.Failed() && s.ref.ID != "" {
-		_, _ = s.Session.Do(s.Context(), orchestration.API, rest.Call{Method: http.MethodDelete, Path: s.ref.Path()})
+		if _, err := s.Session.Do(s.Context(), orchestration.API, rest.Call{Method: http.MethodDelete, Path: s.ref.Path()}); err == nil {
+			s.cloud.awaitHeat(s.T, s.ref.Path(), "DELETE")
+		}
 		s.try("destroy", s.dir, "--yes")
 	}
 }
