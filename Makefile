@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build dist test-dist test test-race test-postgres test-docker test-oracle test-cloud lint bench
+.PHONY: build dist test test-race test-postgres test-docker test-oracle test-cloud lint bench
 
 build:
 	go build -trimpath -o bin/stackc ./cmd/stackc
@@ -17,11 +17,7 @@ test:
 # is enough; with more, it can crash on the fake timers of testing/synctest. The
 # sweeps over whole collections of templates add minutes to it and no concurrency.
 test-race:
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -cpu 1 -skip 'PublicTemplates|FormattingKeeps|RenderAsInHeat|EndlessWork' ./...
-
-# Checks that stackc compiles for Windows and macOS, and tries this machine's .deb.
-test-dist:
-	go test -tags dist -count 1 ./cmd/release
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -cpu 1 -skip 'PublicTemplates|FormattingKeeps|RenderAsInHeat|EndlessWork|TheManual' ./...
 
 # Starts PostgreSQL servers of its own, on private ports.
 test-postgres:
@@ -33,6 +29,7 @@ test-docker:
 	go test -tags docker -run RealDocker -count 1 -p 1 -parallel 4 ./stdlib/docker ./cmd/stackc
 
 # Compares stackc with real Heat, loaded from Debian's python3-heat, and runs real pre-commit.
+# It also tries the .deb, and checks that stackc compiles for Windows and macOS.
 test-oracle:
 	go test -tags oracle -run Oracle ./...
 
@@ -43,7 +40,7 @@ test-cloud:
 	go test -tags cloud -run Cloud -count 1 -p 1 -timeout 15m ./...
 
 lint:
-	go vet -tags cloud,dist,docker,oracle,postgres ./...
+	go vet -tags cloud,docker,oracle,postgres ./...
 	golangci-lint run ./...
 
 # Times stackc beside Heat and OpenTofu; see docs/performance.md. SUITES picks some.

@@ -1,4 +1,4 @@
-//go:build dist
+//go:build oracle
 
 package release
 
@@ -15,7 +15,7 @@ import (
 )
 
 // Checking types from source takes seconds, where a cold build takes minutes.
-func TestOtherSystemsCompile(t *testing.T) {
+func TestOracleOtherSystemsCompile(t *testing.T) {
 	for _, system := range []string{"windows", "darwin"} {
 		loaded, err := packages.Load(&packages.Config{
 			Mode: packages.LoadAllSyntax,
@@ -28,7 +28,7 @@ func TestOtherSystemsCompile(t *testing.T) {
 }
 
 // It builds from a clone, so this tests what is committed.
-func TestThePackageWorksByItself(t *testing.T) {
+func TestOracleThePackageWorksByItself(t *testing.T) {
 	scratch := t.TempDir()
 	run := func(script string) string {
 		t.Helper()
