@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [cloud, oracle, postgres]
+  build-tags: [cloud, docker, oracle, postgres]
   allow-parallel-runners: true
 
 linters:
