@@ -111,23 +111,25 @@ func adoptOwnTemplate(s *heatStack) {
 }
 
 func (s *heatStack) adoptPublic(p *publicTemplate) {
-	s.cloud.provideImages(s.T, p) // before any is overridden, since Heat checks a param's default too
 	if !s.cloud.fit(s.T, p) {
 		s.Fatal("the cloud lacks the fixtures for it")
 	}
+	s.cloud.provideImages(s.T, p)
+	params := value.Map()
 	args := []string{"-t", filepath.Join(p.root, p.File)}
 	for _, file := range p.Env {
 		args = append(args, "-e", file)
 	}
 	for _, param := range p.graph.Params {
 		if v, given := p.params[param.Name]; given {
-			args = append(args, "--parameter", param.Name+"="+typed(v))
+			params = params.With(param.Name, value.String(typed(v)))
 		}
 		if param.Hidden && param.Given {
 			s.hidden = append(s.hidden, "-P", param.Name+"="+typed(param.Value))
 		}
 	}
-	s.send("create", args...)
+	// In Heat an environment file wins over --parameter.
+	s.send("create", append(args, "-e", tempFile(s.T, string(openstack.Wrap("parameters", params).JSON())))...)
 	s.adoptAndRelease()
 	for _, o := range s.state().Objects() {
 		if slices.Contains([]string{"OS::Nova::Server", "OS::Cinder::Volume", "OS::Neutron::FloatingIP"}, o.Type) {
