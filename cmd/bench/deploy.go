@@ -51,7 +51,7 @@ func (b *bench) sizesOr(usual ...int) []int {
 func (b *bench) realCloud() {
 	table(fmt.Sprintf("The cluster on %s, as the median of %d; each cell has the time, that over stackc's, and the calls to Nova and Neutron; %s",
 		b.cloud, b.rounds, b.tofuVersions()), "Minions", "Tool", "Create", "No-op", "Destroy")
-	b.cycle(b.floor(3)) // a cloud is slow on its first builds
+	b.cycle(b.heat().deployer(3)) // Heat and the rest of the cloud are slow on their first builds
 	for _, minions := range b.sizesOr(3, 30) {
 		tools := []deployer{
 			b.stackcDeployer(minions, b.cloudEnv()), b.floor(minions), b.heat().deployer(minions), b.tofuDeployer(minions, 100, b.cloudEnv()),

@@ -34,6 +34,6 @@ func (b *bench) tofuDeployer(minions, parallelism int, env []string) deployer {
 		return tofu.task(append(args, fmt.Sprint("-var=minions=", minions), fmt.Sprint("-parallelism=", parallelism))...)
 	}
 	return deployer{
-		fmt.Sprint("OpenTofu, parallelism ", parallelism), task("apply", "-auto-approve"), task("plan"), task("destroy", "-auto-approve"),
+		fmt.Sprint("OpenTofu, parallelism ", parallelism), task("apply", "-auto-approve"), task("plan", "-detailed-exitcode"), task("destroy", "-auto-approve"),
 	}
 }

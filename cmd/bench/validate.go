@@ -3,7 +3,9 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -36,12 +38,19 @@ func (b *bench) validateCorpus() {
 	oracle := program{path: filepath.Join(b.shared, "oracle/heat-oracle"), dir: corpus, alsoOK: 1}
 	empty := filepath.Join(b.folder(map[string]string{"empty.yaml": "heat_template_version: rocky\n"}), "empty.yaml")
 	all := append([]string{"validate"}, files...)
+	// Both exit with 1 for the templates that have errors, as they would if they gave up early.
+	if said, _ := stackc.command(all...).CombinedOutput(); !bytes.Contains(said, fmt.Appendf(nil, "Checked %d files", len(files))) {
+		check(errors.New("stackc did not check every template"))
+	}
+	if said, _ := oracle.command(all...).Output(); bytes.Count(said, []byte("\n")) < len(files) {
+		check(errors.New("the oracle did not check every template"))
+	}
 	got := inTurn(5, stackc.task(all...), oneCore.task(all...), oracle.task(all...),
 		oracle.task(append([]string{"validate", "--create"}, files...)...), oracle.task("validate", empty))
 	got[2].wall -= got[4].wall
 	got[3].wall -= got[4].wall
-	table(fmt.Sprintf("Validating %d public templates in one process", len(files)), "Tool", "Time", "Over stackc")
+	table(fmt.Sprintf("Validating %d public templates in one process", len(files)), "Tool", "Time", "Over stackc", "Over stackc on one core")
 	for i, name := range []string{"stackc, whole process", "stackc on one core", "Heat's validate, less its start-up", "Heat's validate and create check, less its start-up"} {
-		row(name, got[i].time(), got[i].over(got[0]))
+		row(name, got[i].time(), got[i].over(got[0]), got[i].over(got[1]))
 	}
 }
