@@ -39,7 +39,7 @@ var portCommand = command{
 			var read originals
 			env := stdlib.Env()
 			env.ReadFile = read.readFile
-			result, diags := portAny(env, operands[0], input.environments, in.given)
+			result, diags := port.Any(env, operands[0], input.environments, in.given)
 			if err := a.report(diags); err != nil {
 				return err
 			}

@@ -1,4 +1,4 @@
-package cli
+package port
 
 import (
 	"os"
@@ -8,25 +8,24 @@ import (
 
 	"github.com/stackc/stackc/compiler"
 	"github.com/stackc/stackc/compiler/diag"
-	"github.com/stackc/stackc/compiler/port"
 	"github.com/stackc/stackc/compiler/source"
 )
 
-// portAny ports a Heat template, a Terraform file or a folder of Terraform files.
-func portAny(env compiler.Env, path string, environments []string, params map[string]compiler.Given) (port.Result, diag.List) {
+// Any ports a Heat template, a Terraform file or a folder of Terraform files.
+func Any(env compiler.Env, path string, environments []string, params map[string]compiler.Given) (Result, diag.List) {
 	info, err := os.Stat(path)
 	isFolder := err == nil && info.IsDir()
 	if !isFolder && !source.IsTerraform(path) {
-		return port.Port(env, path, environments, params)
+		return Port(env, path, environments, params)
 	}
 	paths, name, diags := terraformFile(path)
 	if isFolder {
 		paths, name, diags = terraformFolder(path)
 	}
 	if diags.HasErrors() {
-		return port.Result{}, diags
+		return Result{}, diags
 	}
-	result, more := port.Terraform(env, paths, name, environments, params)
+	result, more := Terraform(env, paths, name, environments, params)
 	return result, append(diags, more...)
 }
 
