@@ -34,7 +34,6 @@ linters:
         # These return a diagnostic that is recorded already, for more to be added to it.
         - (*github.com/stackc/stackc/compiler/diag.Diagnostic).WithHint
         - (*github.com/stackc/stackc/compiler/diag.Diagnostic).WithHeatHint
-        - (*github.com/stackc/stackc/compiler/diag.Diagnostic).WithHeatHint
         - (*github.com/stackc/stackc/compiler/diag.Diagnostic).WithRelated
         - (*github.com/stackc/stackc/compiler/diag.List).Add
         - (*github.com/stackc/stackc/compiler/diag.List).Errorf

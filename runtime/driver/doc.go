@@ -55,6 +55,5 @@
 //   - [Mailbox] discards the signals of guests that start afresh.
 //   - [Tidier] removes what was made for its sake, after Driver.Delete.
 //   - [Heir] notes what Create would have, when it is taken over instead.
-//   - [Tracer] ties it to its stack when it has no marker and the state is lost.
 //   - [Tracer] tells whose it is when it has no marker and the state is lost.
 package driver

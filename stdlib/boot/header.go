@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
-
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/yamldoc"
 )
@@ -126,7 +124,7 @@ func (t text) checkMissingHeader() {
 
 func misspellsHeader(line string) bool {
 	const slips = 3
-	return len(line) <= len(cloudConfigHeader)+slips && levenshtein.Distance(strings.ToLower(line), cloudConfigHeader, nil) <= slips
+	return diag.WithinEdits(line, cloudConfigHeader, slips)
 }
 
 func misspellsShebang(line string) bool {
