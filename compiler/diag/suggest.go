@@ -25,7 +25,16 @@ func Nearest(name string, choices []string) string {
 }
 
 // WithinEdits reports whether so many edits, in any case of letters, lead from a to b.
-func WithinEdits(a, b string, most int) bool { return slips(a, b, most) <= most }
+func WithinEdits(a, b string, most int) bool {
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	// Of one more parts than there are edits, one is left whole. That is far quicker to rule out.
+	for part, parts := 0, most+1; part < parts; part++ {
+		if strings.Contains(b, a[part*len(a)/parts:(part+1)*len(a)/parts]) {
+			return slips(a, b, most) <= most
+		}
+	}
+	return false
+}
 
 // slips counts the edits from a to b, unless their lengths show them to be more than most.
 // Two letters that have changed places are one.

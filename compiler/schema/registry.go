@@ -1,14 +1,14 @@
 package schema
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/go-json-experiment/json"
 )
 
 // Registry reads schemas from a folder, each on first use. The file of
@@ -44,10 +44,8 @@ func (r *Registry) read(name string) *Type {
 	if err != nil {
 		return nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
 	var t Type
-	if err := decoder.Decode(&t); err != nil {
+	if err := json.Unmarshal(data, &t, json.RejectUnknownMembers(true)); err != nil {
 		panic(fmt.Sprintf("schema of %s: %v", name, err))
 	}
 	if t.Name != name {

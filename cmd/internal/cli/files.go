@@ -77,7 +77,8 @@ func realFolder(dir string) string {
 func eachFile(files []string, work func(path string) (diag.List, bool)) ([]diag.List, []bool) {
 	found, flags := make([]diag.List, len(files)), make([]bool, len(files))
 	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
+	// A check often waits for a neighbour that another is reading, and its core should not.
+	workers.SetLimit(4 * runtime.GOMAXPROCS(0))
 	for i, file := range files {
 		workers.Go(func() error {
 			found[i], flags[i] = work(file)
