@@ -151,3 +151,12 @@ func TestNamesStayText(t *testing.T) {
 		}
 	}
 }
+
+func TestBoxesFitWideLetters(t *testing.T) {
+	for name, letters := range map[string]float64{"abcd": 4, "éèêë": 4, "日本語x": 7, strings.Repeat("a", 100): maxLetters} {
+		d := &Diagram{Boxes: []Box{{Name: name, Count: 1}}}
+		if got := (d.layout().columns[0].width - 2*padding) / letterWidth; math.Round(got) != letters {
+			t.Errorf("%s has room for %.1f letters, not %.0f", name, got, letters)
+		}
+	}
+}

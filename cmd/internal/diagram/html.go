@@ -44,7 +44,7 @@ func (d *Diagram) svg() string {
 			fmt.Fprintf(&out, `<rect x="3" y="3" width="%.0f" height="%.0f" rx="5"/>`, at.width, boxHeight)
 		}
 		fmt.Fprintf(&out, `<rect width="%.0f" height="%.0f" rx="5"/><text x="%.0f" y="17">%s</text><text class="type" x="%.0[3]f" y="32">%[5]s</text></g>`+"\n",
-			at.width, boxHeight, padding, shortened(box.title()), shortened(box.Type))
+			at.width, boxHeight, padding, html.EscapeString(shortened(box.title())), html.EscapeString(shortened(box.Type)))
 	}
 	return out.String() + "</svg>"
 }
@@ -72,12 +72,4 @@ func class(name string, critical bool) string {
 		return name + " critical"
 	}
 	return name
-}
-
-// shortened keeps the end of a long name, which is what tells it from its neighbours.
-func shortened(text string) string {
-	if runes := []rune(text); len(runes) > maxLetters {
-		text = "…" + string(runes[len(runes)-maxLetters+1:])
-	}
-	return html.EscapeString(text)
 }

@@ -2,9 +2,11 @@ package diagram
 
 import (
 	"cmp"
+	_ "embed"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // Lengths are in pixels, for the page's monospaced font.
@@ -48,8 +50,8 @@ func (d *Diagram) layout() *layout {
 	l := &layout{}
 	for i, at := range d.columns() {
 		l.boxes = append(l.boxes, l.add(at, boxHeight))
-		letters := max(utf8.RuneCountInString(d.Boxes[i].title()), utf8.RuneCountInString(d.Boxes[i].Type))
-		l.columns[at].width = max(l.columns[at].width, float64(min(letters, maxLetters))*letterWidth+2*padding)
+		letters := max(breadth(d.Boxes[i].title()), breadth(d.Boxes[i].Type))
+		l.columns[at].width = max(l.columns[at].width, float64(letters)*letterWidth+2*padding)
 	}
 	modules := map[string][]*slot{}
 	for i, box := range d.Boxes {
@@ -80,6 +82,17 @@ func (d *Diagram) layout() *layout {
 	}
 	l.place()
 	return l
+}
+
+// breadth is how many letters' room a line of a box takes. A Chinese or Japanese one takes two.
+func breadth(line string) (letters int) {
+	for _, r := range shortened(line) {
+		letters++
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			letters++
+		}
+	}
+	return letters
 }
 
 // columns puts each box after all that it waits for. One that others wait for then moves up to the first of them.
@@ -194,4 +207,12 @@ func (c *column) spread() {
 			s.y, p.top = p.top+s.height/2, p.top+s.height+laneGap
 		}
 	}
+}
+
+// shortened keeps the end of a long name, which is what tells it from its neighbours.
+func shortened(text string) string {
+	if runes := []rune(text); len(runes) > maxLetters {
+		text = "…" + string(runes[len(runes)-maxLetters+1:])
+	}
+	return text
 }
