@@ -66,14 +66,7 @@ func Port(env compiler.Env, path string, environments []string, params map[strin
 	p.secretArguments, p.hasSecrets = findSecrets(original.graph)
 	p.late = slices.DeleteFunc(problems, func(d *diag.Diagnostic) bool { return !strings.HasSuffix(d.Message, eval.TooLate) })
 	p.addTemplate(path)
-	for _, file := range environments {
-		p.addEnvironment(file)
-	}
-	// Porting one template may queue more.
-	for i := 0; i < len(p.templates); i++ {
-		p.read(p.templates[i])
-	}
-	p.print()
+	p.portAll(environments)
 	if !p.problems.HasErrors() {
 		p.verify(path, environments)
 	}
@@ -252,4 +245,16 @@ func (p *porter) print() {
 		}
 		p.result.Files[t.slot].Data = []byte(format.File(t.tree))
 	}
+}
+
+// portAll ports the environments, and every template that is queued or that they lead to.
+func (p *porter) portAll(environments []string) {
+	for _, file := range environments {
+		p.addEnvironment(file)
+	}
+	// Porting one template may queue more.
+	for i := 0; i < len(p.templates); i++ {
+		p.read(p.templates[i])
+	}
+	p.print()
 }

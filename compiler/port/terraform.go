@@ -36,13 +36,7 @@ func Terraform(env compiler.Env, paths []string, name string, environments []str
 			WithHint("name the file that has the resources, or its folder").Path = paths[0]
 	}
 	p.original.settings = settings
-	for _, file := range environments {
-		p.addEnvironment(file)
-	}
-	for i := 0; i < len(p.templates); i++ {
-		p.read(p.templates[i])
-	}
-	p.print()
+	p.portAll(environments)
 	p.result.Files[0].Data = []byte(format.File(tree))
 	if p.compilePort(tree, params); p.problems.HasErrors() {
 		return Result{}, p.problems.Sorted()
