@@ -49,12 +49,3 @@ func (a *app) compile(path string, in inputs, options compiler.Options) (*graph.
 	g, more := program.Expand(options)
 	return g, append(diags, more...)
 }
-
-// report prints diags, and fails if there are errors among them.
-func (a *app) report(diags diag.List) error {
-	a.err.Diagnostics(diags.Shown())
-	if diags.HasErrors() {
-		return failed
-	}
-	return nil
-}
