@@ -34,7 +34,11 @@ func (c containers) Check(ctx context.Context, object driver.Object) error {
 			return nameTaken(e, holder)
 		}
 	}
-	return c.checkImage(ctx, e, image)
+	// One that has claims may be deleted before the pull.
+	atStake := slices.ContainsFunc(c.initial, func(o state.Object) bool {
+		return o.Address.String() == object.Marker.Address && o.Phase == state.Current && len(o.Claims) > 0
+	})
+	return c.checkImage(ctx, e, image, atStake)
 }
 
 func (d *Docker) isRecorded(id string) bool {
@@ -57,8 +61,9 @@ func (d *Docker) foresee(ctx context.Context, object driver.Object) (*engine, er
 	return e, err
 }
 
-// checkImage refuses a name that the engine neither has nor can pull.
-func (d *Docker) checkImage(ctx context.Context, e *engine, name value.Value) error {
+// checkImage refuses a name that the engine neither has nor can pull. With
+// mustConfirm, it also refuses one whose registry gives no answer.
+func (d *Docker) checkImage(ctx context.Context, e *engine, name value.Value, mustConfirm bool) error {
 	if name.HasUnknown() {
 		return nil
 	}
@@ -76,7 +81,7 @@ func (d *Docker) checkImage(ctx context.Context, e *engine, name value.Value) er
 		return err
 	}
 	_, err = e.DistributionInspect(ctx, named.String(), client.DistributionInspectOptions{EncodedRegistryAuth: login})
-	if errdefs.IsNotFound(err) || errdefs.IsUnauthorized(err) || errdefs.IsPermissionDenied(err) {
+	if mustConfirm || errdefs.IsNotFound(err) || errdefs.IsUnauthorized(err) || errdefs.IsPermissionDenied(err) {
 		return e.failure("pull "+name.Text(), err)
 	}
 	return nil

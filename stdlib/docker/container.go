@@ -70,27 +70,24 @@ func (c containers) Create(ctx context.Context, object driver.Object) (driver.Ob
 	}
 	imageID, err := c.provideImage(driver.Patience(ctx), e, s.config.Image)
 	if err != nil {
-		return driver.Observation{}, errors.New(err.Error()) // whatever became of the pull, there is no container
+		return driver.Observation{}, asRefused(err) // whatever became of the pull, there is no container
 	}
 	s.config.Labels[markerLabel], s.config.Labels[typeLabel], s.config.Labels[imageLabel] = object.Marker.String(), c.typeName, imageID
-	old, err := c.predecessor(ctx, e, object)
-	if err != nil {
-		return driver.Observation{}, errors.New(err.Error())
+	succession, err := c.succession(ctx, e, object)
+	if err == nil {
+		err = succession.freeName(ctx, nameOf(object))
 	}
-	if err := old.yieldName(ctx, nameOf(object)); err != nil {
-		return driver.Observation{}, errors.Join(errors.New(err.Error()), old.restore(ctx))
-	}
-	if object.ID, err = e.create(ctx, object, s); err != nil {
-		return driver.Observation{}, errors.Join(err, old.restore(ctx))
-	}
-	if err = e.upload(ctx, object.ID, s); err == nil {
-		err = old.yieldPorts(ctx, s)
+	if err = asRefused(err); err == nil {
+		object.ID, err = e.create(ctx, object, s)
 	}
 	if err == nil {
-		err = c.start(ctx, e, object.ID, s)
+		err = e.upload(ctx, object.ID, s)
+	}
+	if err == nil {
+		err = c.start(ctx, succession, object.ID, s)
 	}
 	if err != nil {
-		return driver.Observation{ID: object.ID}, errors.Join(err, old.restore(ctx))
+		return driver.Observation{ID: object.ID}, errors.Join(err, succession.undo(ctx, object))
 	}
 	if seen, err := c.look(ctx, e, at, object); err == nil && seen.Status != driver.Gone {
 		return seen, nil
@@ -147,10 +144,15 @@ func (c containers) Update(ctx context.Context, object driver.Object, changes []
 			return err
 		}
 	}
-	if start {
-		return c.start(ctx, e, object.ID, s)
+	if !start {
+		return nil
 	}
-	return nil
+	// A replacement that was given up may be running in its place.
+	succession, err := c.succession(ctx, e, object)
+	if err != nil {
+		return err
+	}
+	return c.start(ctx, succession, object.ID, s)
 }
 
 func (e *engine) rename(ctx context.Context, id, name string) error {
@@ -203,12 +205,12 @@ func (c containers) Delete(ctx context.Context, object driver.Object) (bool, err
 	case errdefs.IsConflict(err): // an earlier request is still at it
 		return false, e.failed(driver.InUse, "remove the container", err)
 	}
-	return c.afterFailedDelete(ctx, at, err, e.failure("remove the container", err))
+	return c.afterFailedDelete(ctx, at, e.failure("remove the container", err))
 }
 
 // afterFailedDelete allows for the run having cut the way to an engine whose server it deletes.
-func (d *Docker) afterFailedDelete(ctx context.Context, at place, cause, failure error) (bool, error) {
-	if client.IsErrConnectionFailed(cause) {
+func (d *Docker) afterFailedDelete(ctx context.Context, at place, failure error) (bool, error) {
+	if request, ok := errors.AsType[*driver.Error](failure); ok && request.Outcome == driver.InDoubt {
 		if gone, _ := d.wentWithServer(ctx, at, false); gone {
 			return true, nil
 		}

@@ -28,6 +28,8 @@ var contract = map[string]func(*bench){
 	"shared image":      sharedImage,
 	"read-only uploads": readOnlyUploads,
 	"host network":      hostNetwork,
+	"shared data":       sharedData,
+	"refusal":           refusal,
 	"heat":              heatContainer,
 }
 

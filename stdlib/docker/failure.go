@@ -1,21 +1,27 @@
 package docker
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/containerd/errdefs"
-	"github.com/moby/moby/client"
 
 	"github.com/stackc/stackc/runtime/driver"
 )
 
-// answered reports whether an error is the engine's own word.
+// answered reports whether an error is the engine's own word, and not that of a gateway in front of it.
 func answered(err error) bool {
-	return !client.IsErrConnectionFailed(err) && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) &&
-		!errors.Is(errdefs.Resolve(err), errdefs.ErrUnknown)
+	return errdefs.IsInvalidArgument(err) || errdefs.IsUnauthorized(err) || errdefs.IsPermissionDenied(err) || errdefs.IsNotFound(err) ||
+		errdefs.IsConflict(err) || errdefs.IsResourceExhausted(err) || errdefs.IsInternal(err) || errdefs.IsNotImplemented(err)
+}
+
+// asRefused is for the failure of a request that cannot have made the object, whatever became of it.
+func asRefused(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(err.Error())
 }
 
 // failure words a failed request, and passes nil through.

@@ -107,7 +107,7 @@ func (m images) Check(ctx context.Context, object driver.Object) error {
 	if e == nil {
 		return err
 	}
-	return m.checkImage(ctx, e, name)
+	return m.checkImage(ctx, e, name, false)
 }
 
 // Create pulls, unless the engine has the name and there is no trigger that it could be behind.
@@ -204,7 +204,7 @@ func (m images) Delete(ctx context.Context, object driver.Object) (bool, error) 
 	found, err := e.image(ctx, imageID)
 	if found == nil {
 		if err != nil {
-			return m.afterFailedDelete(ctx, at, err, err)
+			return m.afterFailedDelete(ctx, at, err)
 		}
 		return true, nil
 	}
@@ -219,10 +219,10 @@ func (m images) Delete(ctx context.Context, object driver.Object) (bool, error) 
 	case err == nil || errdefs.IsNotFound(err) || errdefs.IsConflict(err):
 		return true, nil
 	}
-	return m.afterFailedDelete(ctx, at, err, e.failure("remove the image", err))
+	return m.afterFailedDelete(ctx, at, e.failure("remove the image", err))
 }
 
-func keeps(o state.Object) bool { return o.Retain || o.Inputs.Masked.Get("keep_locally").Bool() }
+func keeps(o state.Object) bool { return o.Retain || o.Inputs.Masked.Get(keepProperty).Bool() }
 
 func familiar(o state.Object) string {
 	named, ok := pullable(o.Attributes.Get("name").Text())

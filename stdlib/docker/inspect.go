@@ -7,6 +7,12 @@ import (
 	"github.com/stackc/stackc/compiler/graph"
 )
 
+// A delete reads these properties from the record, where a secret is masked.
+const (
+	graceProperty = "destroy_grace_seconds"
+	keepProperty  = "keep_locally"
+)
+
 // Inspect is an eval.Inspection that finds values which no engine would take.
 func Inspect(resources []*graph.Node) (found diag.List) {
 	for _, n := range resources {
@@ -17,6 +23,11 @@ func Inspect(resources []*graph.Node) (found diag.List) {
 		case Drives(n.Type.Name) && !name.IsNull():
 			if _, err := reference.ParseDockerRef(name.Text()); err != nil {
 				s.refuse(name, badImageName)
+			}
+		}
+		for _, name := range []string{graceProperty, keepProperty} {
+			if v := n.Inputs.Get(name); Drives(n.Type.Name) && v.HasSecret() {
+				s.mistakes = append(s.mistakes, mistake{v, name + " cannot be secret, since destroy reads it from the state; put public(...) around it"})
 			}
 		}
 		for _, m := range s.mistakes {

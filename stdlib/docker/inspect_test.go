@@ -19,6 +19,8 @@ func TestMistakesAreFoundOffline(t *testing.T) {
 		`upload = [{ file = "/a" }, { file = "//a" }]`:       "uploaded twice",
 		`upload = [{ file = "/a", content_base64 = "a b" }]`: "is not base64",
 		`volumes = [{ container_path = "/a" }, { container_path = "/a/", host_path = "/b" }]`: "two volumes are mounted",
+		`destroy_grace_seconds = secret(5)`:                                                   "cannot be secret",
+		`volumes = [{ container_path = "/a", read_only = true }]`:                             "cannot be read_only",
 		`env = [image.id]`: "",
 		`dns = [image.id]`: "",
 		`upload = [{ file = "/${image.id}", content_base64 = image.id }]`: "",
@@ -30,5 +32,8 @@ func TestMistakesAreFoundOffline(t *testing.T) {
 	}
 	if _, problems := b.compile(`resource i: Docker::Image { name = "a b" }`, compiler.Validate); !problems.HasErrors() {
 		t.Error("a name with a space passes")
+	}
+	if _, problems := b.compile("resource i: Docker::Image {\nname = \"a\"\nkeep_locally = secret(true)\n}", compiler.Validate); !problems.HasErrors() {
+		t.Error("a keep_locally that destroy cannot read passes")
 	}
 }

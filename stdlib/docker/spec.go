@@ -132,8 +132,11 @@ func nativeSpec(in value.Value) *spec {
 		}
 		if from := volume.Get("from_container"); schema.IsSet(from) {
 			s.host.VolumesFrom = append(s.host.VolumesFrom, from.Text()+":"+mode)
-		} else {
-			s.mount(cmp.Or(volume.Get("host_path").Text(), volume.Get("volume_name").Text()), volume.Get("container_path"), mode)
+			continue
+		}
+		source := cmp.Or(volume.Get("host_path").Text(), volume.Get("volume_name").Text())
+		if s.mount(source, volume.Get("container_path"), mode); source == "" && mode == "ro" && !volume.HasUnknown() {
+			s.refuse(volume.Get("container_path"), "the volume at %s has no name, so it cannot be read_only; give it a volume_name or a host_path")
 		}
 	}
 	for _, file := range in.Get("upload").Items() {

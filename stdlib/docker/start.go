@@ -41,7 +41,11 @@ func (e *engine) upload(ctx context.Context, id string, s *spec) error {
 }
 
 // start starts a container, and watches it for long enough to see it exit at once.
-func (d *Docker) start(ctx context.Context, e *engine, id string, s *spec) error {
+func (d *Docker) start(ctx context.Context, succession succession, id string, s *spec) error {
+	if err := succession.stopRivals(ctx, &s.host); err != nil {
+		return err
+	}
+	e := succession.engine
 	if _, err := e.ContainerStart(ctx, id, client.ContainerStartOptions{}); err != nil {
 		return e.failure("start the container", err)
 	}
@@ -75,7 +79,7 @@ func (d *Docker) start(ctx context.Context, e *engine, id string, s *spec) error
 }
 
 // graceOf returns the seconds that a container has to stop.
-func graceOf(o state.Object) int { return int(o.Inputs.Masked.Get("destroy_grace_seconds").Int()) }
+func graceOf(o state.Object) int { return int(o.Inputs.Masked.Get(graceProperty).Int()) }
 
 func (e *engine) stop(ctx context.Context, id string, grace int) error {
 	_, err := e.ContainerStop(ctx, id, client.ContainerStopOptions{Timeout: &grace})
