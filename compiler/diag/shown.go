@@ -28,7 +28,7 @@ func (l List) Shown() List {
 		case !named:
 		case d.Severity == Error:
 			d.WithRelated(comment, "a comment cannot silence an error")
-		case d.BarsDeploy:
+		case d.BarsDeploy && d.Code != NotDeployable:
 			d.WithRelated(comment, "a comment cannot silence this, since plan and deploy refuse it")
 		default:
 			continue
