@@ -31,6 +31,9 @@ func Inspect(resources []*graph.Node) diag.List {
 	for _, node := range resources {
 		in.node = node
 		in.properties(node.Type.Properties, node.Inputs)
+		if node.Type.Name == "OS::Heat::MultipartMime" {
+			in.checkPartTypes()
+		}
 	}
 	return in.found
 }

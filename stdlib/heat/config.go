@@ -66,7 +66,7 @@ func multipartMime(inputs value.Value) (value.Value, error) {
 			}
 			parts = append(parts, inner...)
 		default:
-			parts = append(parts, newPart(config, mediaType(part), part.Get("filename")))
+			parts = append(parts, newPart(config, MediaType(part), part.Get("filename")))
 		}
 	}
 	if len(parts) == 0 {
@@ -81,8 +81,9 @@ func newPart(content, mediaType, filename value.Value) value.Value {
 	)
 }
 
-// mediaType follows Heat, which takes a missing subtype from the file's name.
-func mediaType(part value.Value) value.Value {
+// MediaType returns the type of a part of a MultipartMime. It follows Heat, which
+// takes a missing subtype from the file's name.
+func MediaType(part value.Value) value.Value {
 	subtype, filename := part.Get("subtype"), part.Get("filename")
 	stem := strings.TrimSuffix(filename.Text(), path.Ext(filename.Text()))
 	switch {
