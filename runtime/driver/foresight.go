@@ -13,6 +13,12 @@ type Checker interface {
 	Check(ctx context.Context, object Object) error
 }
 
+// Namer is a Driver whose objects claim a name, which no two can share.
+type Namer interface {
+	// Holder returns the ID of the object that has the name, or "" if it finds none.
+	Holder(ctx context.Context, name value.Value) string
+}
+
 // Identifier is a Cloud that can tell which thing a name stands for.
 type Identifier interface {
 	// Identify returns the id behind a name or id of a kind, as in Exists, or "" if that is not certain.

@@ -28,6 +28,32 @@ func (p *planner) checkInputs() {
 	}
 }
 
+// checkNames refuses a name that an object outside the stack has.
+func (p *planner) checkNames() {
+	own := map[string]bool{}
+	for _, e := range p.entries {
+		own[e.Object.ID] = true
+	}
+	survey.Each(len(p.ofNode), func(i int) {
+		op := p.ofNode[i]
+		if !op.IsNew || !op.Object.InCloud() {
+			return
+		}
+		namer, ok := driverAs[driver.Namer](p.ctx, p.cloud, op.Type)
+		if !ok {
+			return
+		}
+		for _, held := range op.Node.Type.Holds(op.Inputs) {
+			if name := held.Values[0]; !name.HasUnknown() {
+				if id := namer.Holder(p.ctx, name); id != "" && !own[id] {
+					p.errorf(diag.ClaimConflict, op.Node.Range, "%s needs the %s %s, which is taken by one that is not this stack's", op.Address, held.What, name).
+						hint("that one is left alone: choose another name, or use it through @external_id")
+				}
+			}
+		}
+	})
+}
+
 // CheckInputs asks a driver.Checker about those of inputs that the operation sends.
 func (op *Operation) CheckInputs(ctx context.Context, cloud driver.Cloud, inputs value.Value) error {
 	object := op.Object.Ref()

@@ -22,6 +22,7 @@ func (p *planner) preflight() {
 	checks.Go(p.checkQuotas)
 	checks.Go(p.checkInputs)
 	strays := p.findStrays()
+	p.checkNames() // after the lists that finding strays has read
 	checks.Wait()
 	p.settleStrays(strays)
 }

@@ -2,6 +2,7 @@ package cinder
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -31,7 +32,7 @@ func (v Volume) Update(ctx context.Context, object driver.Object, changes []driv
 			return err
 		}
 	}
-	if u.changed("read_only") {
+	if u.changed("read_only") && isReadOnly(u.current) != object.Inputs.Get("read_only").Bool() {
 		return v.setReadOnly(ctx, object)
 	}
 	return nil
@@ -53,9 +54,17 @@ func (u *update) settle(ctx context.Context) error {
 	return err
 }
 
-// Check refuses in the plan to shrink a volume, as the refresh has just shown it.
+func isReadOnly(volume value.Value) bool {
+	return volume.Get("metadata").Get("readonly").Text() == "True"
+}
+
+// Check refuses in the plan what cannot be done to the volume as the refresh has just shown it.
 func (v Volume) Check(_ context.Context, object driver.Object) error {
 	last, _ := v.Names.Seen(v.Kind, object.ID)
+	flag, sent := object.Inputs.Lookup("read_only")
+	if sent && !flag.IsUnknown() && flag.Bool() != isReadOnly(last.Body) && last.Body.Get("status").Text() == inUse {
+		return errors.New("read_only cannot change while the volume is attached; deploy once without its attachment first")
+	}
 	return checkSize(last.Body, object.Inputs.Get("size"))
 }
 

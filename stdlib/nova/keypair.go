@@ -36,6 +36,7 @@ var _ interface {
 	driver.Driver
 	driver.Generator
 	driver.Keyer
+	driver.Namer
 } = KeyPair{}
 
 // NewKeyPair returns the driver.
@@ -68,6 +69,14 @@ func (KeyPair) Check(_ context.Context, object driver.Object) error {
 		return errors.New(`public_key is not an SSH public key; give the text of a .pub file, such as "ssh-ed25519 AAAA...", and not its path`)
 	}
 	return nil
+}
+
+// Holder looks in the list that the plan has read.
+func (k KeyPair) Holder(_ context.Context, name value.Value) string {
+	if pair, taken := k.Names.Seen(k.Kind, name.Text()); taken {
+		return observeKeyPair(pair.Body).ID
+	}
+	return ""
 }
 
 // Generate makes the pair, unless the template gives a public key or a lost pair is being made again.

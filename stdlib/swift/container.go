@@ -33,19 +33,47 @@ var aclHeaders = []string{"X-Container-Read", "X-Container-Write"}
 type Container struct{ account account }
 
 var _ interface {
+	driver.Checker
 	driver.Driver
+	driver.Namer
 	driver.Updater
 } = (*Container)(nil)
 
 // NewContainer returns the driver.
 func NewContainer(service *rest.Service) *Container { return &Container{account{service}} }
 
+// maxName is Swift's limit, in bytes.
+const maxName = 256
+
+// Check finds a name or a header that cannot be sent.
+func (*Container) Check(_ context.Context, object driver.Object) error {
+	name := object.Inputs.Get("name")
+	if text := name.Text(); !name.HasUnknown() && (strings.Contains(text, "/") || isHandle(text) || len(text) > maxName) {
+		return fmt.Errorf("a container cannot be named %s: a name has at most %d bytes and no slash, and does not start with %s", name, maxName, handlePrefix)
+	}
+	known := value.Map(slices.DeleteFunc(object.Inputs.Entries(), func(e value.Entry) bool { return e.Value.HasUnknown() })...)
+	_, err := containerHeaders(known)
+	_, accountErr := metaHeaders(known, "X-Account-Meta")
+	return errors.Join(err, accountErr)
+}
+
+// Holder asks for the one container, since the list leaves out those with no marker.
+func (c *Container) Holder(ctx context.Context, name value.Value) string {
+	if strings.Contains(name.Text(), "/") {
+		return ""
+	}
+	if header, _ := c.account.head(ctx, name.Text()); header != nil { // Create reports a failure
+		return c.observe(name.Text(), header).ID
+	}
+	return ""
+}
+
 // Create first looks for the name, since Swift would merge the two containers.
 func (c *Container) Create(ctx context.Context, object driver.Object) (driver.Observation, error) {
-	name := openstack.NameOf(object)
-	if text := name.Text(); strings.Contains(text, "/") || isHandle(text) {
-		return driver.Observation{}, fmt.Errorf("a container cannot be named %s: a name has no slash, and does not start with %s", name, handlePrefix)
+	if err := c.Check(ctx, object); err != nil {
+		return driver.Observation{}, err
 	}
+	name := openstack.NameOf(object)
 	headers, err := containerHeaders(object.Inputs)
 	if err != nil {
 		return driver.Observation{}, err
