@@ -232,20 +232,96 @@ func TestRollingRebuildWaitsForEachSignal(t *testing.T) {
 	g.finish("--existing")
 }
 
-func TestSharedHandleCountsUpAndSparesOtherServers(t *testing.T) {
-	g := withGuests(t, `
+const sharedHandle = `
 param n: number {}
+param each: number { default = 1 }
 resource handle: OS::Heat::WaitConditionHandle {}
 group nodes: OS::Nova::Server { @count = param.n, name = "node-${index}", flavor = "m1.tiny", image = "cirros", user_data = "#!/bin/sh\n${handle.curl_cli}" }
-resource wait: OS::Heat::WaitCondition { handle = handle.id, count = param.n, timeout = 60 }
+resource wait: OS::Heat::WaitCondition { handle = handle.id, count = param.n * param.each, timeout = 60 }
 output data { value = wait.data }
-`)
+`
+
+// waiting starts a deploy, and returns once it reports that progress.
+func (g guests) waiting(progress string, args ...string) *run {
+	g.Helper()
+	r := g.start(append([]string{"deploy", "stack.kdsl", "--existing", "--yes", "--json"}, args...)...)
+	g.until(progress, func() bool { return strings.Contains(r.stdout.String(), progress) })
+	return r
+}
+
+func TestSharedHandleCountsUpAndSparesOtherServers(t *testing.T) {
+	g := withGuests(t, sharedHandle)
 	for n := range 2 {
 		deploy := g.start("deploy", "stack.kdsl", "-P", fmt.Sprint("n=", n+1))
 		g.signal(signalURL(g.booted(fmt.Sprint("node-", n))), fmt.Sprintf(`{"data": "from %d"}`, n))
 		g.requireText(&g.wait(deploy, 0).stdout, "from 0", fmt.Sprint("from ", n))
 	}
-	g.requireText(&g.stackc("plan", "stack.kdsl", "--existing", "--replace", "nodes[0]").stdout, "1 to replace")
+	old, spared := g.booted("node-0"), g.booted("node-1")
+	replace := g.waiting("1 of 2 received", "--replace", "nodes[0]")
+	g.until("both servers", func() bool { return len(g.find("node-0")) == 2 })
+	if g.polled(http.MethodGet, "stackc-signals"); len(g.find("node-0")) != 2 {
+		t.Errorf("the old server went before its successor signalled: %+v", g.find())
+	}
+	g.signal(signalURL(old), "")
+	g.wait(replace, 0)
+	if len(g.find()) != 2 || g.booted("node-0").ID == old.ID || g.booted("node-1").ID != spared.ID {
+		t.Errorf("the servers are %+v", g.find())
+	}
+	g.finish("--existing")
+}
+
+func TestRegrownGroupDoesNotCountADeletedServersSignals(t *testing.T) {
+	for name, c := range map[string]struct {
+		bodies   []string
+		received string
+	}{
+		"one each":  {[]string{`{"data": "NAME"}`}, "1 of 2"},
+		"two by id": {[]string{`{"id": "NAME-a"}`, `{"id": "NAME-b"}`}, "2 of 4"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := withGuests(t, sharedHandle)
+			signal := func(server string) {
+				for _, body := range c.bodies {
+					g.signal(signalURL(g.booted(server)), strings.ReplaceAll(body, "NAME", server))
+				}
+			}
+			deploy := g.start("deploy", "stack.kdsl", "-P", "n=2", "-P", fmt.Sprint("each=", len(c.bodies)))
+			signal("node-0")
+			signal("node-1")
+			g.wait(deploy, 0)
+			g.stackc("deploy", "stack.kdsl", "--existing", "--yes", "-P", "n=1")
+			killed := g.waiting(c.received+" received", "-P", "n=2")
+			g.booted("node-1")
+			_ = killed.Process.Kill()
+			_ = killed.Wait()
+
+			resumed := g.waiting(c.received + " received")
+			signal("node-1")
+			g.wait(resumed, 0)
+			g.finish("--existing")
+		})
+	}
+}
+
+func TestResizeWaitsForANewConsoleLine(t *testing.T) {
+	g := withGuests(t, `
+param flavor: string { default = "m1.tiny" }
+resource server: OS::Nova::Server { flavor = param.flavor, image = "cirros", ready_when_console = "READY" }
+`)
+	deploy := g.start("deploy", "stack.kdsl")
+	g.cloud.WriteConsole(g.booted().ID, "READY\r\n")
+	g.wait(deploy, 0)
+
+	// The first run resizes, and the second has only the state to go by.
+	killed := g.waiting("in its console log", "-P", "flavor=m1.small")
+	_ = killed.Process.Kill()
+	_ = killed.Wait()
+	resumed := g.waiting("in its console log")
+	g.cloud.WriteConsole(g.booted().ID, "READY\r\n")
+	g.wait(resumed, 0)
+
+	// Another name for the same flavor restarts nothing, so no new line can come.
+	g.stackc("deploy", "stack.kdsl", "-P", "flavor="+g.booted().FlavorID, "--yes")
 	g.finish("--existing")
 }
 

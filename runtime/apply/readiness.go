@@ -50,14 +50,13 @@ func (t *task) listen(attributes value.Value) (value.Value, error) {
 	if !ok {
 		return attributes, nil
 	}
-	object := t.request()
-	limit := listener.Limit(object)
+	limit := listener.Limit(t.request())
 	if limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, errSilence)
 		defer cancel()
 	}
-	seen, err := watch.Poll(ctx, func() (driver.Observation, error) { return listener.Listen(ctx, object) }, func(seen driver.Observation) {
+	seen, err := watch.Poll(ctx, func() (driver.Observation, error) { return listener.Listen(ctx, t.request()) }, func(seen driver.Observation) {
 		t.progress(t.plan.Secrets.Scrub(seen.Detail))
 	})
 	switch {
@@ -80,20 +79,26 @@ func (t *task) listen(attributes value.Value) (value.Value, error) {
 
 var errSilence = errors.New("no answer came")
 
-// emptyMailbox first deposes the waits that its signals ended, so that even after
+// sortMailbox first deposes the waits that its signals ended, so that even after
 // a crash they are made again.
-func (t *task) emptyMailbox() error {
+func (t *task) sortMailbox() error {
 	mailbox, ok := t.driver.(driver.Mailbox)
-	if !ok || !t.op.Empties {
+	sorting := t.op.Sorting
+	if !ok || sorting == nil {
 		return nil
 	}
 	err := t.save(func(e *state.Edit) {
-		for _, token := range t.op.Unsettles {
+		for _, token := range sorting.Unsettles {
 			e.Depose(token)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	return t.retry(true, func() error { return mailbox.Empty(t.requests, t.ref()) })
+	return t.retry(true, func() error {
+		if sorting.Worth > 0 {
+			return mailbox.Discount(t.requests, t.ref(), sorting.Worth)
+		}
+		return mailbox.Empty(t.requests, t.ref())
+	})
 }

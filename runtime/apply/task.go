@@ -192,7 +192,7 @@ func (t *task) settle(keep []string) {
 	o := &t.object
 	o.Inputs, o.Changing = t.stack.RecordInputs(t.inputs, o.Inputs, keep), t.op.StillChanging
 	if len(o.Changing) == 0 {
-		o.Tried = value.Null
+		o.Tried, o.Note = value.Null, ""
 	}
 	o.Claims, o.Needs = plan.Claims(t.stack, t.op.Node.Type, t.inputs), t.op.Needs
 }
@@ -229,6 +229,13 @@ func (t *task) ref() driver.Object {
 func (t *task) request() driver.Object {
 	object := t.ref()
 	object.Inputs, object.Recorded = t.inputs, t.object.Attributes
+	object.Note, object.SetNote = t.object.Note, func(note string) error {
+		if note == t.object.Note {
+			return nil
+		}
+		t.object.Note = note
+		return t.record()
+	}
 	return object
 }
 

@@ -9,12 +9,13 @@ import (
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/plan"
+	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/runtime/watch"
 )
 
 // update makes the operation's changes to an object that was last seen as given.
 func (t *task) update(seen driver.Observation) (err error) {
-	if err := t.emptyMailbox(); err != nil {
+	if err := t.sortMailbox(); err != nil {
 		return err
 	}
 	if updates := t.updates(); len(updates) > 0 && t.object.InCloud() {
@@ -64,6 +65,9 @@ func (t *task) sendUpdate(updates []driver.Change) error {
 	if err := t.record(); err != nil {
 		return err
 	}
+	if err := t.displace(); err != nil {
+		return err
+	}
 	// begun is set once anything may have reached the object.
 	begun := false
 	wait := func(ctx context.Context, done func(driver.Observation) bool) (driver.Observation, error) {
@@ -86,6 +90,23 @@ func (t *task) sendUpdate(updates []driver.Change) error {
 		return errors.Join(err, t.record())
 	}
 	return err
+}
+
+// displace first records that the holder's own update has begun, so that a rollback
+// or the next run sees to it.
+func (t *task) displace() error {
+	displacer, ok := t.driver.(driver.Displacer)
+	if !ok || t.op.Displaces == nil {
+		return nil
+	}
+	holder, _ := t.stack.Object(t.op.Displaces.Object.Token())
+	for _, update := range t.op.Displaces.Updates {
+		holder.Changing = union(holder.Changing, []string{update.Property})
+	}
+	if err := t.save(func(e *state.Edit) { e.Put(holder) }); err != nil {
+		return err
+	}
+	return t.retry(true, func() error { return displacer.Displace(t.requests, t.request(), holder.ID) })
 }
 
 func union(a, b []string) []string {

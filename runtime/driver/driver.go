@@ -66,6 +66,10 @@ type Object struct {
 	Recorded value.Value
 	// Inherited is what a Heir noted when the object was taken over. It holds no secret.
 	Inherited value.Value
+	// Note is what the driver has noted during a change that has not ended, and SetNote
+	// makes another durable. They are for Update and Listen, and hold no secret.
+	Note    string
+	SetNote func(string) error
 }
 
 // Status is how far along an object is.

@@ -17,7 +17,8 @@ type Pauser interface {
 // says so. The runtime listens after a create, a rebuild and a resize, and after
 // any change to what a Generator made. A run that gives up leaves it to the next.
 type Listener interface {
-	// Listen looks once, and changes nothing. It gives Busy with what is awaited,
+	// Listen looks once, and changes nothing in the cloud.
+	// It gives Busy with what is awaited,
 	// Failed with the reason, or Ready with any attributes that it learnt.
 	Listen(ctx context.Context, object Object) (Observation, error)
 	// Limit returns how long to listen, or 0 for as long as the operation may take.
@@ -30,4 +31,8 @@ type Listener interface {
 type Mailbox interface {
 	// Empty discards what has come.
 	Empty(ctx context.Context, object Object) error
+	// Wanted returns how many signals a listener with these inputs waits for, or 0 if that is unknown.
+	Wanted(inputs value.Value) int
+	// Discount makes all that has come so far count as no more than worth signals.
+	Discount(ctx context.Context, object Object, worth int) error
 }

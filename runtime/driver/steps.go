@@ -15,3 +15,9 @@ type Tidier interface {
 	// stays until it succeeds. object.Inputs are the last applied, masked, if any.
 	Tidy(ctx context.Context, object Object) error
 }
+
+// Displacer is an Updater whose objects can trade what they hold, if one first does without.
+type Displacer interface {
+	// Displace makes the object with that id let go of what object.Inputs ask for, if it has that.
+	Displace(ctx context.Context, object Object, holder string) error
+}

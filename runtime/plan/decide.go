@@ -212,8 +212,8 @@ func (p *planner) reuse(op *Operation, e *survey.Entry, v verdict) {
 		p.learn(op, e.Seen, attributes)
 		op.Object.Attributes = survey.Storable(n.Type, attributes)
 	}
-	if r := p.renewals[n]; r.empties {
-		op.Action, op.Reason, op.Empties, op.Unsettles, op.disrupts = Update, r.reason, true, r.unsettles, true
+	if r := p.renewals[n]; r.sorting != nil {
+		op.Action, op.Reason, op.Sorting, op.disrupts = Update, r.reason, r.sorting, r.sorting.Unsettles != nil || r.sorting.Worth == 0
 	}
 	if op.Changes = v.changes; len(op.Changes) == 0 {
 		return

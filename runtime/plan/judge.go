@@ -64,7 +64,7 @@ func (p *planner) judge(op *Operation, e *survey.Entry, forced bool) verdict {
 		v.unfit = "its create failed part way"
 	case forced:
 		v.unfit = "--replace asks for it"
-	case p.renewals[op.Node].reason != "" && !p.renewals[op.Node].empties:
+	case p.renewals[op.Node].reason != "" && p.renewals[op.Node].sorting == nil:
 		v.unfit = p.renewals[op.Node].reason
 	case replacing != nil:
 		v.unfit = describe(replacing, o.Changing)

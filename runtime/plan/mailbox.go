@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stackc/stackc/compiler/graph"
@@ -11,32 +12,43 @@ import (
 // A signal speaks only for the guest that sent it. When every object that knows
 // the address of a driver.Mailbox is replaced, so is the mailbox, and its new
 // address is one that no old guest has. An object that is rebuilt must keep its
-// inputs, so then the mailbox is emptied. Either way its listeners wait again.
+// inputs, so then the mailbox is emptied. Where some guests stay, there is no
+// telling whose signal is whose, so what has come is discounted to their share.
+// In each case the listeners wait again.
 
 // renewal is why a resource whose inputs are as they were starts again.
 type renewal struct {
 	reason string
-	// empties keeps the mailbox, and unsettles has the tokens of its listeners.
-	empties   bool
-	unsettles []string
+	// sorting is set for a mailbox that stays.
+	sorting *Sorting
+}
+
+// Sorting is what is done to the signals in a driver.Mailbox before guests start afresh.
+type Sorting struct {
+	// Worth is the most that they count for afterwards. With 0 they are discarded.
+	Worth int
+	// Unsettles has the tokens of the listeners that they satisfied.
+	Unsettles []string
 }
 
 // renewMailboxes reports whether it found more to renew, which calls for deciding again.
 func (p *planner) renewMailboxes() bool {
-	if !slices.ContainsFunc(p.ofNode, (*Operation).bootsAfresh) {
+	kept := func(op *Operation) bool { return op.Action == Keep || op.Action == Move }
+	if !slices.ContainsFunc(p.ofNode, (*Operation).arrives) || !slices.ContainsFunc(p.ofNode, kept) {
 		return false
 	}
 	dependants := p.dependants()
 	before := len(p.renewals)
 	for _, op := range p.ofNode {
-		if _, renewed := p.renewals[op.Node]; renewed || op.Action != Keep && op.Action != Move || !inCloud(op.Node) {
+		if _, renewed := p.renewals[op.Node]; renewed || !kept(op) || !inCloud(op.Node) {
 			continue
 		}
-		if _, ok := driverAs[driver.Mailbox](p.ctx, p.cloud, op.Type); !ok {
+		mailbox, ok := driverAs[driver.Mailbox](p.ctx, p.cloud, op.Type)
+		if !ok {
 			continue
 		}
-		if near := p.nearestResources(op.Node, dependants); slices.ContainsFunc(near, (*Operation).bootsAfresh) {
-			p.renew(op.Node, near)
+		if near := p.nearestResources(op.Node, dependants); slices.ContainsFunc(near, (*Operation).arrives) {
+			p.renew(op.Node, mailbox, near)
 		}
 	}
 	return len(p.renewals) > before
@@ -52,9 +64,9 @@ func (p *planner) dependants() [][]*graph.Node {
 	return dependants
 }
 
-// awaitedSignals returns, by the address of each guest, the listeners that are to hear
-// from it. It leaves out the members of a group that share a mailbox: their listener
-// needs all of them, so a batch that waited for it would hold up the rest for good.
+// awaitedSignals returns, by the address of each guest, joins that end once it has been
+// heard from. Each waits for all the guests of its mailbox, as the listeners do in
+// effect, so that a delete which any of them needs shows as a cycle.
 func (p *planner) awaitedSignals() map[graph.Address][]*Operation {
 	listens := func(op *Operation) bool {
 		_, ok := p.cloud.Generator(op.Type).(driver.Listener)
@@ -79,24 +91,22 @@ func (p *planner) awaitedSignals() map[graph.Address][]*Operation {
 				listeners = append(listeners, op)
 			}
 		}
+		if listeners == nil {
+			continue
+		}
+		heard := p.add(&Operation{Action: Join})
+		for _, op := range slices.Concat(listeners, guests) {
+			heard.waitFor(op, firm)
+		}
 		for _, guest := range guests {
-			if len(guests) == 1 || !rollsApart(guest.Node, mailbox.Address) {
-				awaited[guest.Address] = append(awaited[guest.Address], listeners...)
-			}
+			awaited[guest.Address] = append(awaited[guest.Address], heard)
 		}
 	}
 	return awaited
 }
 
-// rollsApart reports whether n is in a group that the resource at other is outside of.
-func rollsApart(n *graph.Node, other graph.Address) bool {
-	for n = n.Parent; n != nil; n = n.Parent {
-		if n.Kind == graph.Group {
-			return !n.Address.Contains(other)
-		}
-	}
-	return false
-}
+// arrives reports whether op sets out to create, replace or rebuild an object in the cloud.
+func (op *Operation) arrives() bool { return op.bootsAfresh() || op.IsNew && op.Object.InCloud() }
 
 // bootsAfresh reports whether op sets out to replace or rebuild an object in the cloud.
 func (op *Operation) bootsAfresh() bool {
@@ -123,7 +133,7 @@ func (p *planner) nearestResources(n *graph.Node, dependants [][]*graph.Node) (f
 	return found
 }
 
-func (p *planner) renew(mailbox *graph.Node, near []*Operation) {
+func (p *planner) renew(mailbox *graph.Node, d driver.Mailbox, near []*Operation) {
 	// Hiding the mailbox shows what reads it, through any function or module.
 	hidden := p.Graph.Begin(p.Stack, func(n *graph.Node) value.Value {
 		if n == mailbox {
@@ -133,35 +143,57 @@ func (p *planner) renew(mailbox *graph.Node, near []*Operation) {
 	})
 	var listeners []*Operation
 	var cause *Operation
+	staying, arriving, wanted := 0, 0, 0
 	for _, op := range near {
 		inputs, _ := hidden.Inputs(op.Node) // the real pass reports what is wrong
 		_, listens := p.cloud.Generator(op.Type).(driver.Listener)
 		switch reads := hidesMore(inputs, op.Inputs); {
 		case listens && reads:
-			listeners = append(listeners, op)
+			listeners, wanted = append(listeners, op), max(wanted, d.Wanted(op.Inputs))
 		case listens || !inputs.HasUnknown():
-		case op.bootsAfresh():
-			if cause == nil || op.Action == Rebuild {
+		case op.arrives():
+			if arriving++; cause == nil || !cause.bootsAfresh() || op.Action == Rebuild {
 				cause = op
 			}
 		case reads && !op.IsNew:
-			return // its signal still counts, and there is no telling which that is
+			staying++
 		}
 	}
+	if cause == nil {
+		return
+	}
+	wanted = cmp.Or(wanted, staying+arriving)
+	allAfresh, worth := staying == 0 && cause.bootsAfresh(), share(wanted, staying, arriving)
+	// A first deploy that is only being resumed has no signal of a guest that has gone.
+	mayBeStale := slices.ContainsFunc(listeners, func(op *Operation) bool { return cause.disrupts || op.Action != Create })
+	reason := cause.Address.String() + " is being " + cmp.Or(afresh[cause.Action], "created") + ", and must signal anew"
 	switch {
-	case cause == nil:
-	case cause.Action != Rebuild:
-		p.renewals[mailbox] = renewal{reason: cause.Address.String() + " is being replaced, and must signal anew"}
+	case allAfresh && cause.Action != Rebuild:
+		p.renewals[mailbox] = renewal{reason: reason}
 	case !p.ofNode[mailbox.Index].Object.InCloud():
-		// It was adopted, and only its address is left, which a rebuilt guest must keep.
-	default:
-		r := renewal{reason: cause.Address.String() + " is being rebuilt, and must signal anew", empties: true}
+		// It was adopted, and only its address is left, which the guests must keep.
+	case allAfresh || mayBeStale && worth < wanted:
+		sorting := &Sorting{Worth: worth}
 		for _, op := range listeners {
-			p.renewals[op.Node] = renewal{reason: r.reason}
-			r.unsettles = append(r.unsettles, op.Object.Token())
+			// One that a larger group has changed waits again as it is.
+			if cmp.Or(d.Wanted(op.Inputs), wanted) > worth && (cause.bootsAfresh() || !op.Visible()) {
+				p.renewals[op.Node] = renewal{reason: reason}
+				sorting.Unsettles = append(sorting.Unsettles, op.Object.Token())
+			}
 		}
-		p.renewals[mailbox] = r
+		p.renewals[mailbox] = renewal{reason, sorting}
 	}
+}
+
+var afresh = map[Action]string{Replace: "replaced", Rebuild: "rebuilt"}
+
+// share returns how many of the wanted signals the guests that stay may answer for:
+// all but an equal part for each that arrives, and at least one each.
+func share(wanted, staying, arriving int) int {
+	if staying == 0 {
+		return 0
+	}
+	return max(staying, wanted-arriving*max(wanted/(staying+arriving), 1))
 }
 
 // hidesMore reports whether a property that is known in planned is not in hidden.

@@ -17,8 +17,10 @@ import (
 type strength uint8
 
 const (
+	// tidy links hold a batch for a delete that awaits a signal, and so perhaps that batch.
+	tidy strength = iota
 	// wary links keep an old object until the successors of its users are ready.
-	wary strength = iota
+	wary
 	// thrifty links keep an outage short or the use of quota low.
 	thrifty
 	// courteous links let the dependants of an object that goes first leave it before then.
@@ -150,7 +152,7 @@ func (p *planner) orderEarly(removals []*Operation, users map[*Operation][]*Oper
 
 // orderClaims makes whatever takes a claim wait for its holder to give it up.
 func (p *planner) orderClaims(c *clearing, removals []*Operation) {
-	givers := p.givers(removals)
+	givers, follows := p.givers(removals), map[*Operation]*Operation{}
 takers:
 	for _, op := range p.ofNode {
 		if len(removals)+len(givers.byClaim) == 0 || !op.creates() && op.Updates == nil {
@@ -166,11 +168,26 @@ takers:
 						hint("give it another %s, or let the old one be deleted", held.What)
 					continue takers
 				default:
-					op.waitFor(giver, firm)
+					p.takeFrom(op, giver, follows)
 				}
 			}
 		}
 	}
+}
+
+// takeFrom has op wait for an update that gives up what it takes. If that would close
+// a ring of such updates, op displaces the giver instead. follows has the links so far.
+func (p *planner) takeFrom(op, giver *Operation, follows map[*Operation]*Operation) {
+	if _, ok := driverAs[driver.Displacer](p.ctx, p.cloud, op.Type); ok && giver.Type == op.Type && op.Updates != nil {
+		for next := giver; next != nil; next = follows[next] {
+			if next == op {
+				op.Displaces = giver
+				return
+			}
+		}
+		follows[op] = giver
+	}
+	op.waitFor(giver, firm)
 }
 
 // withUsers adds to the deletes that come first those of the objects that use
@@ -267,8 +284,9 @@ func (p *planner) orderRemovals(removals []*Operation, early map[*Operation]bool
 			s = courteous
 		} else if op.Seen.Status == driver.Ready {
 			// A successor that is to signal does not work until it has.
-			for _, listener := range awaited[op.Address] {
-				op.waitFor(listener, wary)
+			for _, heard := range awaited[op.Address] {
+				op.waitFor(heard, wary)
+				op.awaitsSignal = true
 			}
 		}
 		for _, leaver := range leavers[op.Object.Token()] {
@@ -369,7 +387,11 @@ func (p *planner) roll(group *graph.Node, members map[*graph.Node]*rollout) {
 			}
 			next.waitFor(p.ofNode[member.Index], firm)
 			for _, op := range members[member].cleanup {
-				next.waitFor(op, thrifty)
+				if op.awaitsSignal {
+					next.waitFor(op, tidy)
+				} else {
+					next.waitFor(op, thrifty)
+				}
 			}
 		}
 		gate = next

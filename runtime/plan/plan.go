@@ -122,9 +122,10 @@ type Operation struct {
 	Needs []string
 	// Supersedes is the token of the object that is deposed once this one is ready.
 	Supersedes string
-	// Empties is set to empty a driver.Mailbox. Unsettles has the tokens of its listeners.
-	Empties   bool
-	Unsettles []string
+	// Sorting is set to empty a driver.Mailbox, or to discount what it has.
+	Sorting *Sorting
+	// Displaces is the operation whose object must let go of what this one takes.
+	Displaces *Operation
 	// Subject is the operation that a Reread or a Check serves.
 	Subject *Operation
 	// Followed lists the attributes that a Reread is for, and Leaving the ids that
@@ -134,6 +135,8 @@ type Operation struct {
 	links []link
 	// disrupts is set if it takes something that works out of service.
 	disrupts bool
+	// awaitsSignal is set on a delete that comes only after a successor has signalled.
+	awaitsSignal bool
 	// advice is the driver.User.Advice of what is in the way of a delete.
 	advice string
 }

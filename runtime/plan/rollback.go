@@ -56,6 +56,12 @@ func Rollback(ctx context.Context, cloud driver.Cloud, stack *state.Stack, faile
 			stays[e.Object.Token()] = r.undo(op, e)
 		}
 	}
+	// A ring that is turned back starts at its other end.
+	for _, op := range failed.Operations {
+		if op.Displaces != nil && r.inverse[op.Index].Updates != nil {
+			r.inverse[op.Displaces.Index].Displaces = r.inverse[op.Index]
+		}
+	}
 	r.spareParts(stays)
 	r.removeCreated(stays)
 	r.noteDeleted()

@@ -6,7 +6,7 @@ import "slices"
 // returns the operations in order with Index and After set. If firm links form a
 // cycle, it returns the operations in that instead.
 func untangle(ops []*Operation, dropped func(link)) (sorted, cycle []*Operation) {
-	for weakest := wary; ; weakest++ {
+	for weakest := tidy; ; weakest++ {
 		var component []int
 		sorted, component = components(ops)
 		tangled := -1

@@ -91,6 +91,7 @@ type storedObject struct {
 	Fingerprints map[string]string `json:"fingerprints,omitempty"`
 	Changing     []string          `json:"changing,omitempty"`
 	Tried        value.Value       `json:"tried,omitzero"`
+	Note         string            `json:"note,omitempty"`
 	Attributes   storedValue       `json:"attributes"`
 	Inherited    value.Value       `json:"inherited,omitzero"`
 	Claims       []string          `json:"claims,omitempty"`
@@ -208,7 +209,7 @@ func (k *dataKey) storeObject(o Object) storedObject {
 	return storedObject{
 		Address: o.Address, Marker: o.Marker.String(), Type: o.Type, FoundBy: string(o.FoundBy),
 		Phase: string(o.Phase), Name: o.Name, ID: k.store(o.MarkedID()),
-		Inputs: o.Inputs.Masked, Fingerprints: o.Inputs.Fingerprints, Changing: o.Changing, Tried: o.Tried,
+		Inputs: o.Inputs.Masked, Fingerprints: o.Inputs.Fingerprints, Changing: o.Changing, Tried: o.Tried, Note: o.Note,
 		Attributes: k.store(o.Attributes), Inherited: o.Inherited, Claims: o.Claims, Needs: o.Needs,
 		Protect: o.Protect, Retain: o.Retain, TimeoutMS: o.Timeout.Milliseconds(),
 		Failed: o.Failed, Incomplete: o.Incomplete, Deleting: o.Deleting, SentAt: o.SentAt.UTC(), Resent: o.Resent,
@@ -224,7 +225,7 @@ func (k *dataKey) loadObject(body []byte) (Object, error) {
 	return Object{
 		Address: o.Address, Marker: driver.ParseMarker(o.Marker), Type: o.Type, FoundBy: schema.FoundBy(o.FoundBy),
 		Phase: Phase(o.Phase), Name: o.Name, ID: id.Text(),
-		Inputs: Inputs{Masked: o.Inputs, Fingerprints: o.Fingerprints}, Changing: o.Changing, Tried: o.Tried,
+		Inputs: Inputs{Masked: o.Inputs, Fingerprints: o.Fingerprints}, Changing: o.Changing, Tried: o.Tried, Note: o.Note,
 		Attributes: attributes, Inherited: o.Inherited, Claims: o.Claims, Needs: o.Needs,
 		Protect: o.Protect, Retain: o.Retain, Timeout: time.Duration(o.TimeoutMS) * time.Millisecond,
 		Failed: o.Failed, Incomplete: o.Incomplete, Deleting: o.Deleting, SentAt: o.SentAt, Resent: o.Resent,

@@ -47,6 +47,8 @@ type Object struct {
 	Changing []string
 	// Tried has the driver.Change.Tried of each of those, masked.
 	Tried value.Value
+	// Note is the driver.Object.Note of those updates.
+	Note string
 	// Attributes are those last seen, less the ones fetched on demand.
 	Attributes value.Value
 	// Inherited is the driver.Object.Inherited of one that was taken over.

@@ -193,6 +193,14 @@ func TestSignalIsNotCountedTwiceWhileSwiftCopiesIt(t *testing.T) {
 	r.hears(swift.WaitConditionType, h, 2, driver.Busy, "1 of 2 received - Signal 1 received")
 }
 
+func TestSignalKeepsNumbersOfAnySize(t *testing.T) {
+	r, _ := simRun(t, sim.Config{})
+	h := r.create(swift.WaitHandleType, `{}`)
+	r.signal(h, `{'data':{'n':[18446744073709551616,1e3],'é':{}}}`, `{'id': 98765432109876543210, 'data': -99999999999999999999}`)
+	r.hears(swift.WaitConditionType, h, 2, driver.Ready,
+		`{"1": {"n": [18446744073709551616, 1000.0], "\u00e9": {}}, "98765432109876543210": -99999999999999999999}`)
+}
+
 func TestNullIdAndReasonAreAsIfLeftOut(t *testing.T) {
 	r, _ := simRun(t, sim.Config{})
 	h := r.create(swift.WaitHandleType, `{}`)

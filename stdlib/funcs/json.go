@@ -2,8 +2,10 @@ package funcs
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf16"
 
 	"github.com/stackc/stackc/compiler/value"
@@ -89,9 +91,20 @@ func escapeQuoted(text string, keep func(rune) bool, escape func(*strings.Builde
 	return out.String()
 }
 
-// OrderedJSON writes v as Python does, with its keys in their own order.
-func OrderedJSON(v value.Value) (value.Value, error) {
+// RespellJSON writes valid JSON again as Python would, with its keys in their own
+// order. A number that is too large for a value stays as it is.
+func RespellJSON(text string) (value.Value, error) {
 	var out builder
-	out.addOrderedJSON(v, value.Value.Keys)
+	for _, token := range jsonToken().FindAllString(text, -1) {
+		if token == "," || token == ":" {
+			out.write(token + " ")
+		} else if scalar, err := value.ParseJSON([]byte(token)); err == nil {
+			out.addJSON(scalar)
+		} else {
+			out.write(token)
+		}
+	}
 	return out.result()
 }
+
+var jsonToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\w.+-]+|\S`) })

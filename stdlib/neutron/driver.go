@@ -90,7 +90,11 @@ func New(session *openstack.Session, t *schema.Type) driver.Driver {
 		return l
 	}
 	r := resources[t.Name]()
-	return &Driver{resource: r, objects: openstack.Collection{Session: session, Kind: r.kind}, schema: t}
+	d := &Driver{resource: r, objects: openstack.Collection{Session: session, Kind: r.kind}, schema: t}
+	if t.Name == FloatingIPType {
+		return floater{d}
+	}
+	return d
 }
 
 // Create sends the marker as the description.

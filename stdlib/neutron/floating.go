@@ -5,6 +5,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
+	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/stdlib/openstack"
 )
 
@@ -36,6 +37,23 @@ func floatingIP() resource {
 		watched: []string{fixedAddress, "port_id"},
 		steady:  true,
 	}
+}
+
+// floater is the driver of floating IPs, which can trade ports.
+type floater struct{ *Driver }
+
+var _ driver.Displacer = floater{}
+
+func (f floater) Displace(ctx context.Context, object driver.Object, holder string) error {
+	port, err := f.objects.Names.Resolve(ctx, openstack.Ports, object.Inputs.Get("port_id"))
+	if err != nil {
+		return err
+	}
+	current, err := f.objects.Fetch(ctx, holder, 0)
+	if err != nil || current.Get("port_id").Text() != port.Text() {
+		return err
+	}
+	return dissociate(ctx, f.objects, joint{owner: holder}, object)
 }
 
 func novaFloatingIP() resource {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
@@ -80,7 +81,16 @@ func (u *update) resize(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := u.confirmResize(ctx); err != nil || u.has("flavor", flavor) {
+	if err := u.confirmResize(ctx); err != nil {
+		return err
+	}
+	if u.has("flavor", flavor) {
+		if strings.HasSuffix(u.object.Note, " "+flavor.Text()) {
+			return nil
+		}
+		return u.forgetConsole() // any note is of a resize that did not happen
+	}
+	if err := u.noteConsole(ctx, flavor); err != nil {
 		return err
 	}
 	if err := u.act(ctx, u.object.ID, "resize", need{}, openstack.Wrap("resize", openstack.Wrap("flavorRef", flavor))); err != nil {
@@ -175,6 +185,10 @@ func (u *update) rebuild(ctx context.Context) error {
 		n = need{"user_data_update_policy REBUILD", rebuildUserDataVersion}
 	}
 	if err := u.act(ctx, u.object.ID, "rebuild", n, openstack.Wrap("rebuild", body.Value())); err != nil {
+		return err
+	}
+	// Unlike a resize, it deletes the log along with the disk.
+	if err := u.forgetConsole(); err != nil {
 		return err
 	}
 	if err := u.await(ctx, ""); err != nil || u.has("image", image) {

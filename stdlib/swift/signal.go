@@ -2,8 +2,11 @@ package swift
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,25 +22,38 @@ const maxSignal = 1 << 20
 type signal struct {
 	id, reason string
 	failure    bool
-	data       value.Value
+	// data is JSON text, since a number in it may be too large for a value.
+	data    string
+	written float64
 }
 
 func failed(reason string) driver.Observation {
 	return driver.Observation{Status: driver.Failed, Detail: reason}
 }
 
-// judge follows Heat, whose two types differ. A WaitCondition's handle turns a
-// bad signal away, where a SwiftSignal fails on it; they also number signals differently.
-func judge(bodies [][]byte, count int, swiftSignal bool) driver.Observation {
-	var signals []signal
-	ignored := ""
-	for n, body := range bodies {
-		s, err := parseSignal(body, swiftSignal)
-		switch {
-		case err != nil && swiftSignal:
-			return failed("a signal came that " + err.Error())
+// judge follows Heat, where a WaitCondition's handle turns a bad signal away, and a SwiftSignal fails on it.
+func judge(objects []stored, count int, d discount, swiftSignal bool) driver.Observation {
+	signals, bad := tally(objects, swiftSignal)
+	note := ""
+	if bad != nil && swiftSignal {
+		return failed("a signal came that " + bad.Error())
+	} else if bad != nil {
+		note = "; one was ignored that " + bad.Error()
+	}
+	counted := d.count(signals)
+	if counted < len(signals) {
+		note += fmt.Sprintf("; not counting %d from before the servers changed", len(signals)-counted)
+	}
+	return verdict(signals, counted, count, note)
+}
+
+// tally returns the signals that stand, numbered as each of Heat's two types does, and the fault of a bad one.
+func tally(objects []stored, swiftSignal bool) (signals []signal, bad error) {
+	for n, object := range objects {
+		s, err := parseSignal(object.body, swiftSignal)
+		switch s.written = object.written; {
 		case err != nil:
-			ignored = "; one was ignored that " + err.Error()
+			bad = err
 		case swiftSignal:
 			signals = slices.DeleteFunc(signals, func(earlier signal) bool { return earlier.id == s.id })
 			s = s.numbered(n + 1)
@@ -51,7 +67,7 @@ func judge(bodies [][]byte, count int, swiftSignal bool) driver.Observation {
 			}
 		}
 	}
-	return verdict(signals, count, ignored)
+	return signals, bad
 }
 
 func (s signal) numbered(n int) signal {
@@ -68,11 +84,11 @@ func (s signal) explained(label string) signal {
 	return s
 }
 
-func verdict(signals []signal, count int, note string) driver.Observation {
+func verdict(signals []signal, counted, count int, note string) driver.Observation {
 	var failures, successes []string
 	var data []value.Entry
 	for _, s := range signals {
-		if data = append(data, value.Entry{Key: s.id, Value: s.data}); s.failure {
+		if data = append(data, value.Entry{Key: s.id, Value: value.String(cmp.Or(s.data, "null"))}); s.failure {
 			failures = append(failures, s.reason)
 		} else {
 			successes = append(successes, s.reason)
@@ -82,14 +98,18 @@ func verdict(signals []signal, count int, note string) driver.Observation {
 	if failures != nil {
 		return failed("a server signalled failure: " + strings.Join(failures, ";"))
 	}
-	if len(signals) < count {
-		detail := fmt.Sprintf("%d of %d received", len(signals), count)
+	if counted < count {
+		detail := fmt.Sprintf("%d of %d received", counted, count)
 		if successes != nil {
 			detail += " - " + strings.Join(successes, ";")
 		}
 		return driver.Observation{Status: driver.Busy, Detail: detail + note}
 	}
-	text, err := funcs.OrderedJSON(value.Map(data...))
+	var members []string
+	for id, text := range value.Map(data...).All() {
+		members = append(members, string(value.String(id).JSON())+":"+text.Text())
+	}
+	text, err := funcs.RespellJSON("{" + strings.Join(members, ",") + "}")
 	if err != nil {
 		return failed("the data of its signals is too large to keep")
 	}
@@ -105,12 +125,18 @@ func parseSignal(body []byte, anyKeys bool) (signal, error) {
 	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("&"))); len(body) == 0 {
 		return signal{}, nil
 	}
-	fields, err := value.ParseJSON(body)
-	if err != nil || fields.Kind() != value.MapKind {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(body, &fields) != nil || fields == nil {
 		return signal{}, errors.New("is not a JSON object")
 	}
-	s := signal{data: fields.Get("data")}
-	for key, v := range fields.All() {
+	s := signal{data: string(fields["data"])}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		v, err := value.ParseJSON(fields[key])
+		if errors.Is(err, value.ErrNumberRange) {
+			v = value.String(string(fields[key]))
+		} else if err != nil {
+			return signal{}, errors.New("nests too deeply")
+		}
 		if v.IsNull() && (key == "id" || key == "reason") {
 			continue
 		}

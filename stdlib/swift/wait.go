@@ -72,17 +72,17 @@ func (w *Wait) Listen(ctx context.Context, object driver.Object) (driver.Observa
 	case count > 1 && header.Get(versionsHeader) == "" && !strings.Contains(header.Get(urlHeader), prefixParam):
 		return failed("this cloud's Swift keeps no versions of an object, so a handle holds only one signal; give each server a handle of its own"), nil
 	}
-	var bodies [][]byte
+	var signals []stored
 	if header.Get("X-Container-Object-Count") != "0" {
-		if bodies, err = w.bodies(ctx, a, container); err != nil {
+		if signals, err = w.signals(ctx, a, container); err != nil {
 			return driver.Observation{}, err
 		}
 	}
-	return judge(bodies, count, object.Type == SignalType), nil
+	return judge(signals, count, discountIn(header), object.Type == SignalType), nil
 }
 
-// bodies returns the signals, oldest first.
-func (w *Wait) bodies(ctx context.Context, a account, container string) ([][]byte, error) {
+// signals returns what guests have sent, oldest first.
+func (w *Wait) signals(ctx context.Context, a account, container string) ([]stored, error) {
 	objects, err := w.objects(ctx, a, container)
 	latest := map[string]float64{}
 	for _, o := range objects {
@@ -100,11 +100,7 @@ func (w *Wait) bodies(ctx context.Context, a account, container string) ([][]byt
 		signals = append(signals, o)
 	}
 	slices.SortStableFunc(signals, func(a, b stored) int { return cmp.Compare(a.written, b.written) })
-	bodies := make([][]byte, len(signals))
-	for i, s := range signals {
-		bodies[i] = s.body
-	}
-	return bodies, err
+	return signals, err
 }
 
 // objects reads what is new in a container, until a listing shows nothing that came meanwhile.
