@@ -40,6 +40,10 @@ func parseURL(url string) (*pgconn.Config, error) {
 	if err != nil {
 		return nil, errors.New("the database's URL, or a PG variable, is malformed or has a setting that is not known; " + form)
 	}
+	if strings.Contains(config.Host+config.Database+config.User, "=") {
+		// These are shown, by the server too, and what has slipped into one may be the password.
+		return nil, errors.New("the database's URL has a setting in its host, user or database; settings follow a ? and are joined by &")
+	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, defaultConnectTimeout)
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "stackc")
 	config.RuntimeParams["client_encoding"] = "UTF8"

@@ -13,13 +13,15 @@ func TestNoPartOfAPasswordIsShown(t *testing.T) {
 		for _, form := range []string{
 			"postgres://me:*@127.0.0.1:1/db", "postgres://me:*@127.0.0.1:port/db", "postgresql://me:*@127.0.0.1:1/db?sslmode=maybe",
 			"postgres://127.0.0.1:1/db?password=*", "postgres://127.0.0.1:1/db?pasword=*", "postgres://me:*@[::1/db",
+			"postgres://127.0.0.1:1/db&password=*", "postgres://127.0.0.1:1/db password=*", "postgres://127.0.0.1:1?dbname=db?password=*",
+			"postgres://127.0.0.1:1?user=me;password=*", "postgres://127.0.0.1&password=*", "postgres://127.0.0.1:1/db&pasword=*",
 		} {
 			url := strings.Replace(form, "*", password, 1)
 			var shown string
 			if store, err := New(url); err != nil {
 				shown = err.Error()
 			} else {
-				shown = store.String()
+				shown = store.String() + store.config.User // which the server repeats
 			}
 			if strings.Contains(shown, "qzx") || strings.Contains(shown, "wvk") {
 				t.Errorf("%q gives: %s", url, shown)
