@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/stackc/stackc/compiler/graph"
 )
@@ -83,7 +84,7 @@ func (s *Stack) Commit(ctx context.Context) error {
 		return err
 	}
 	_, stored, err := readVerified(ctx, store, s.Name())
-	if err == nil && stored.Serial != s.Serial() {
+	if err == nil && !reflect.DeepEqual(stored, s.found) { // a rekey or an import may keep the serial
 		err = fmt.Errorf("%s has changed meanwhile, so nothing was stored; run this again", describe(store, s.Name()))
 	}
 	if err != nil {

@@ -21,6 +21,8 @@ import (
 type Stack struct {
 	keeper keeper
 	key    *dataKey
+	// found is the header that Read met, and zero if it met none.
+	found storedHeader
 
 	mu       sync.Mutex
 	header   storedHeader
@@ -58,6 +60,7 @@ func Read(ctx context.Context, store Store, name, key string) (*Stack, error) {
 	records, err := store.Read(ctx, name)
 	if err == nil && records != nil {
 		err = s.decode(records)
+		s.found = s.header
 	}
 	if err != nil {
 		return nil, err
