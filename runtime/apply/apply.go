@@ -77,7 +77,7 @@ type run struct {
 func Run(ctx context.Context, cloud driver.Cloud, stack *state.Stack, p *plan.Plan, options Options) error {
 	patience, stop := context.WithCancelCause(ctx)
 	defer stop(ErrStopped)
-	mandate, revoke := context.WithCancel(ctx)
+	mandate, revoke := context.WithCancel(driver.WithPermit(ctx, stack.ConfirmLock))
 	defer revoke()
 	r := &run{
 		plan: p, cloud: cloud, stack: stack, ctx: ctx, mandate: mandate, patience: patience, stop: stop, news: make(chan news),

@@ -13,6 +13,8 @@ import (
 type Store struct {
 	// Fault may fail a write. With lands, it is made all the same.
 	Fault func() (lands bool, err error)
+	// Lapsed, if not nil, is why a writer's lock has ended without its being told.
+	Lapsed error
 
 	mu     sync.Mutex
 	stacks map[string]state.Records
@@ -85,6 +87,10 @@ func (w writer) Write(changes state.Records) error {
 func (w writer) Replace(records state.Records) error {
 	return w.write(func() { w.stacks[w.stack] = maps.Clone(records) })
 }
+
+func (writer) OnLoss(func(error)) {}
+
+func (w writer) Confirm() error { return w.Lapsed }
 
 func (writer) Close() error { return nil }
 

@@ -17,8 +17,9 @@ type journal struct {
 	writing    bool
 	// err is the first failure, after which nothing more is written.
 	err error
-	// lost is closed if the lock ends before Close.
-	lost chan struct{}
+	// revocable is the writer, if its lock can end before Close. lost is closed if it does.
+	revocable Revocable
+	lost      chan struct{}
 }
 
 type batch struct {
@@ -76,11 +77,27 @@ func (s *Stack) Err() error {
 // Err then says why.
 func (s *Stack) Lost() <-chan struct{} { return s.lost }
 
+// ConfirmLock says why the lock may be another run's by now, if it may. It is the
+// driver.Permit of whoever changes a cloud under the lock.
+func (s *Stack) ConfirmLock() error {
+	if s.revocable == nil {
+		return nil
+	}
+	why := s.revocable.Confirm()
+	if why == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.err = s.cannotSave(why)
+	return s.err
+}
+
 // attach opens the stack for writing.
 func (s *Stack) attach(writer Writer) {
 	s.writer, s.lost = writer, make(chan struct{})
-	if lock, ok := writer.(Revocable); ok {
-		lock.OnLoss(func(why error) {
+	if s.revocable, _ = writer.(Revocable); s.revocable != nil {
+		s.revocable.OnLoss(func(why error) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.err = s.cannotSave(why)

@@ -49,6 +49,9 @@ type Writer interface {
 type Revocable interface {
 	// OnLoss has lost called, once and on a goroutine of its own, if that happens.
 	OnLoss(lost func(why error))
+	// Confirm returns nil only if the lock will last for a while yet, even where the
+	// process has been suspended. It is quick unless that has to be asked.
+	Confirm() error
 }
 
 // ErrKeyless is the answer of a store that several people read, to whom a key

@@ -140,7 +140,10 @@ func (d *Docker) greet(ctx context.Context, address string) (*engine, error) {
 
 func (d *Docker) clientOptions(address string) []client.Opt {
 	o := d.options
-	options := []client.Opt{client.WithHost(address), client.WithUserAgent(cmp.Or(o.UserAgent, "stackc"))}
+	options := []client.Opt{
+		client.WithHost(address), client.WithUserAgent(cmp.Or(o.UserAgent, "stackc")),
+		client.WithHTTPRequestHook(func(r *http.Request) error { return driver.Permit(r.Context()) }),
+	}
 	certificates := o.Getenv("DOCKER_CERT_PATH")
 	switch {
 	case o.Transport != nil:

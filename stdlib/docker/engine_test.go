@@ -208,3 +208,17 @@ func TestServerThatKeepsItsAddressTakesItsContainersAlong(t *testing.T) {
 	b.deploy(template("cirros", "b"), "replace box, replace host")
 	b.equal("the number of containers", countOn(b.engineAt(address)), 1)
 }
+
+func TestNothingIsSentOnceTheLockHasLapsed(t *testing.T) {
+	b, _, _ := simulated(t)
+	b.deploy(`resource box: Docker::Container { image = "IMAGE" }`, "create box")
+	b.store.Lapsed = errors.New("the lease has run out")
+	b.meddle = func(r *http.Request, send http.RoundTripper, _ func()) (*http.Response, error) {
+		if r.Method != http.MethodGet && r.Method != http.MethodHead {
+			t.Errorf("it sent %s %s", r.Method, r.URL)
+		}
+		return send.RoundTrip(r)
+	}
+	b.fails(chaos.Destroy, "the lease has run out")
+	b.equal("the number of containers", countOn(b.api), 1)
+}

@@ -149,6 +149,21 @@ func (w *writer) OnLoss(lost func(error)) {
 	w.unwatch = context.AfterFunc(w.store.alive, func() { lost(context.Cause(w.store.alive)) })
 }
 
+// Confirm implements state.Revocable.
+func (w *writer) Confirm() error {
+	s := w.store
+	if s.alive.Err() != nil || s.isFresh() {
+		return context.Cause(s.alive)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.isFresh() { // another caller has asked
+		return context.Cause(s.alive)
+	}
+	_, err := s.run(context.Background(), s.patience(), sql(`SELECT ''::text`))
+	return err
+}
+
 func (w *writer) Close() error {
 	if w.unwatch != nil {
 		w.unwatch()

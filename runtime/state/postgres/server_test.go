@@ -4,6 +4,7 @@ package postgres
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -67,7 +68,9 @@ func TestPostgresServer(t *testing.T) {
 		"a silent network ends the lock on both sides": silentNetwork,
 		"an idle holder renews its lease":              idleHolder,
 		"a holder that was thrown out cannot write":    thrownOut,
+		"a holder that has slept asks again":           sleptHolder,
 		"users need only the documented rights":        rights,
+		"layout 1 still serves":                        firstLayout,
 		"a later layout is refused":                    laterLayout,
 		"a database's defaults are overruled":          unsafeDefaults,
 	} {
@@ -111,9 +114,11 @@ func idleHolder(t *testing.T, db database) {
 	must(t, w.Write(state.Records{"a": {1}}))
 }
 
+const terminate = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'stackc' AND datname = current_database()`
+
 func thrownOut(t *testing.T, db database) {
 	w := lock(t, client(t, db.url))
-	db.Exec(t, db.name, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'stackc' AND datname = current_database()`)
+	db.Exec(t, db.name, terminate)
 	mustFail(t, awaitLoss(t, w), "the connection was lost")
 	next := client(t, db.url)
 	must(t, lock(t, next).Write(state.Records{"a": {2}}))
@@ -121,6 +126,21 @@ func thrownOut(t *testing.T, db database) {
 	if records, err := next.Read(t.Context(), "demo"); err != nil || records["a"][0] != 2 {
 		t.Errorf("got %v, %v", records, err)
 	}
+}
+
+func sleptHolder(t *testing.T, db database) {
+	holder := client(t, db.url)
+	w := lock(t, holder).(state.Revocable)
+	sleep := func() { // it hears nothing from then on
+		holder.recall()
+		holder.renewed.Store(new(time.Now().Add(-defaultLease)))
+	}
+	sleep()
+	must(t, w.Confirm())
+	sleep()
+	db.Exec(t, db.name, terminate)
+	lock(t, client(t, db.url))
+	mustFail(t, w.Confirm(), "the connection was lost")
 }
 
 func rights(t *testing.T, db database) {
@@ -145,6 +165,24 @@ func rights(t *testing.T, db database) {
 
 	db.Exec(t, db.name, "GRANT INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA stackc TO "+user)
 	must(t, lock(t, client(t, url)).Replace(state.Records{"b": {1}}))
+}
+
+func firstLayout(t *testing.T, db database) {
+	dump, err := os.ReadFile("testdata/layout1.sql")
+	must(t, err)
+	db.Exec(t, db.name, string(dump))
+	stack, err := state.Open(t.Context(), client(t, db.url), "demo", "")
+	must(t, err)
+	if o, _ := stack.Object("t1"); o.ID != "id1" {
+		t.Errorf("the object is %+v", o)
+	}
+	other := client(t, db.url)
+	_, err = other.Lock(t.Context(), "demo")
+	mustFail(t, err, state.ThisProcess())
+	must(t, stack.Save(func(e *state.Edit) { e.Remove("t1") }))
+	if stack, err = state.Read(t.Context(), other, "demo", ""); err != nil || len(stack.Objects()) > 0 {
+		t.Errorf("the removal was not stored: %v", err)
+	}
 }
 
 func laterLayout(t *testing.T, db database) {

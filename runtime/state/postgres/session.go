@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -26,6 +27,8 @@ type session struct {
 	// alive ends, with the reason, when the connection does.
 	alive context.Context
 	end   context.CancelCauseFunc
+	// renewed is when the last request that was answered left.
+	renewed atomic.Pointer[time.Time]
 
 	// mu guards the rest, and is held by whoever calls run.
 	mu   sync.Mutex
@@ -37,6 +40,13 @@ type session struct {
 }
 
 func (s *session) patience() time.Duration { return s.lease / 2 }
+
+// isFresh reports whether at least half of the lease is left. It goes by both clocks:
+// the monotonic one stops while a machine sleeps, and the other can be set back.
+func (s *session) isFresh() bool {
+	renewed := *s.renewed.Load()
+	return max(time.Since(renewed), time.Since(renewed.Round(0))) < s.patience()
+}
 
 // statement has text for arguments, and must return only text and bytea.
 type statement struct {
@@ -67,6 +77,7 @@ func (s *session) run(ctx context.Context, timeout time.Duration, statements ...
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	sent := time.Now()
 	results, err := s.conn.ExecBatch(ctx, &batch).ReadAll()
 	switch {
 	case err != nil && s.conn.IsClosed():
@@ -74,6 +85,7 @@ func (s *session) run(ctx context.Context, timeout time.Duration, statements ...
 	case err != nil:
 		return nil, explain(err)
 	}
+	s.renewed.Store(&sent)
 	return results[len(results)-1].Rows, nil
 }
 
@@ -115,7 +127,10 @@ func (s *session) watch(idle context.Context) {
 			}
 			// A request that was cut short would end the session, so this one is seen through.
 			answer, cancel := context.WithTimeout(context.Background(), s.patience())
-			err = s.conn.Ping(answer)
+			sent := time.Now()
+			if err = s.conn.Ping(answer); err == nil {
+				s.renewed.Store(&sent)
+			}
 			cancel()
 		}
 		if err != nil {

@@ -296,3 +296,19 @@ func TestTheEndOfPatienceStopsOnlyWaiting(t *testing.T) {
 		})
 	}
 }
+
+func TestEachAttemptAtAChangeNeedsThePermit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		sent := 0
+		ctx := driver.WithPermit(t.Context(), func() error {
+			if sent > 0 {
+				return errors.New("the lock has gone")
+			}
+			return nil
+		})
+		_, err := serve(inTurn(&sent, answer{status: 429}, answer{}), nil).Do(ctx, thing(http.MethodPost))
+		if failure, _ := errors.AsType[*driver.Error](err); sent != 1 || failure == nil || failure.Outcome != driver.Refused {
+			t.Errorf("sent %d, and got %v", sent, err)
+		}
+	})
+}

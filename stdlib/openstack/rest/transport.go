@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"math/rand/v2"
@@ -134,9 +135,16 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
-var errTooLarge = errors.New("the reply is too large")
+var (
+	errTooLarge = errors.New("the reply is too large")
+	// errForbidden is an interruption, since whoever withheld the permit says why.
+	errForbidden = fmt.Errorf("the request has no permit: %w", context.Canceled)
+)
 
 func (t *transport) send(request *http.Request, timeout time.Duration) *attempt {
+	if request.Method != http.MethodGet && driver.Permit(request.Context()) != nil {
+		return &attempt{sent: time.Now(), err: errForbidden}
+	}
 	ctx, cancel := context.WithTimeoutCause(request.Context(), timeout, errTimeout)
 	defer cancel()
 	var connected atomic.Bool
@@ -190,7 +198,7 @@ func (r *retries) judge(a *attempt) (delay time.Duration, again bool) {
 		}
 		r.throttles, r.lastThrottled = r.throttles+1, time.Now()
 		return max(a.retryAfter, backoff(r.throttles)), r.throttles < maxThrottles
-	case !a.failed(), errors.Is(a.err, errTooLarge):
+	case !a.failed(), errors.Is(a.err, errTooLarge), errors.Is(a.err, errForbidden):
 		return 0, false
 	case !r.host.answered.Load() && (!a.connected || isRejection(a.err)):
 		// More likely a wrong address or certificate than a passing fault.
