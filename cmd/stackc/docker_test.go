@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -175,15 +176,55 @@ output seen { value = [job.logs, job.info] }`)
 func TestLostStateOfContainersIsRecovered(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.serveEngine(p.engines(sim.Config{}).Handler("engine"))
-	p.write("stack.kdsl", `
+	engines := p.engines(sim.Config{})
+	far := p.serveEngine(engines.Handler("far"))
+	near := p.serveEngine(engines.Handler("near")) // the last is DOCKER_HOST
+	containers := func() (ids []string) {
+		for _, address := range []string{near, far} {
+			api, err := client.New(client.WithHost(address))
+			p.ok(err)
+			list, err := api.ContainerList(t.Context(), client.ContainerListOptions{All: true})
+			p.ok(err)
+			for _, c := range list.Items {
+				ids = append(ids, c.ID)
+			}
+		}
+		slices.Sort(ids)
+		return ids
+	}
+	p.write("stack.kdsl", fmt.Sprintf(`
+param count: number { default = 2 }
+resource token: OS::Heat::RandomString {}
 resource image: Docker::Image { name = "team/box:1" }
-resource box: Docker::Container { image = image.id }`)
+resource box: Docker::Container { image = image.id, env = ["TOKEN=${token.value}"] }
+group remote: Docker::Container { @count = param.count, image = "box", engine = %q }
+resource job: DockerInc::Docker::Container { image = "box" }
+output token { value = token.value }`, far))
 	p.stackc("deploy", "stack.kdsl")
+	made := containers()
+	p.write("token", p.stackc("output", "token", "--show-secrets").stdout.String())
 	p.ok(os.RemoveAll(filepath.Join(p.dir, ".stackc")))
-	p.stackc("recover", "stack.kdsl", "--use", "image=team/box:1", "--yes")
+	refused := func(words string, args ...string) {
+		t.Helper()
+		if stderr := p.wait(p.start(args...), 1).stderr.String(); !strings.Contains(stderr, words) {
+			t.Errorf("%v does not say %q:\n%s", args, words, stderr)
+		}
+	}
+	again := []string{"recover", "stack.kdsl", "--use", "image=team/box:1", "--yes"}
+	refused("stackc recover", "deploy", "stack.kdsl", "--yes")
+	refused("made as remote[1]", append(again, "-P", "count=1")...)
+	p.stackc(again...)
+	refused("the state of box was recovered", "deploy", "stack.kdsl", "--yes")
+	p.stackc(append(again, "--secret-file", "token=token")...)
 	p.stackc("plan", "stack.kdsl", "--exit-code")
+	p.stackc("deploy", "stack.kdsl")
+	if now := containers(); len(made) != 4 || !slices.Equal(now, made) {
+		t.Errorf("the containers were %v, and are %v", made, now)
+	}
 	p.stackc("destroy", "--yes")
+	if left := containers(); left != nil {
+		t.Errorf("destroy left %v", left)
+	}
 }
 
 func TestEngineBehindTLS(t *testing.T) {

@@ -76,3 +76,64 @@ func TestRecoverReadsSignalsAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestRecoverKeepsALeftoversSecretName(t *testing.T) {
+	const secret = "Tr0ub4dor-and-three"
+	p, cloud := simulated(t, sim.Config{})
+	before := cloud.Inventory()
+	p.env = append(p.env, "STACKC_PARAM_password="+secret)
+	const rest = "param password: string { hidden = true }\nresource net: OS::Neutron::Net { name = param.password }\n"
+	p.write("s.kdsl", rest+`resource box: OS::Swift::Container { name = "box-${param.password}" }`)
+	p.stackc("deploy", "s.kdsl", "--state", "lost")
+	p.write("s.kdsl", rest)
+	for _, step := range []struct {
+		status int
+		args   []string
+	}{
+		{1, []string{"recover", "s.kdsl", "--lineage", "mistyped"}},
+		{1, []string{"recover", "s.kdsl", "--yes"}},
+		{1, []string{"recover", "s.kdsl", "--leftovers=keep"}},
+		{0, []string{"recover", "s.kdsl", "--yes", "--leftovers=delete"}},
+		{0, []string{"state", "export"}},
+		{0, []string{"status"}},
+		{0, []string{"destroy", "--yes"}},
+	} {
+		r := p.wait(p.start(step.args...), step.status)
+		if shown := r.stdout.String() + r.stderr.String(); leak(shown, secret) != "" {
+			t.Errorf("%v shows the secret:\n%s", step.args, shown)
+		}
+	}
+	if diff := cmp.Diff(before, cloud.Inventory()); diff != "" {
+		t.Errorf("after destroy (-before +after):\n%s", diff)
+	}
+}
+
+func TestRecoverLeavesWhatIsExternalNow(t *testing.T) {
+	p, cloud := simulated(t, sim.Config{})
+	const data = "resource data: OS::Cinder::Volume { size = 1 }\n"
+	p.write("s.kdsl", data+"output id { value = data.id }")
+	p.stackc("deploy", "s.kdsl", "--state", "lost")
+	id := strings.TrimSpace(p.stackc("output", "id", "--state", "lost").stdout.String())
+	p.write("s.kdsl", data+`resource old: OS::Cinder::Volume { @external_id = "`+id+`" }`)
+	p.stackc("recover", "s.kdsl", "--yes")
+	p.stackc("deploy", "s.kdsl")
+	if volumes := cloud.Inventory().Volumes; len(volumes) != 2 {
+		t.Errorf("data was not given a volume of its own: %v", volumes)
+	}
+}
+
+func TestAnOldCopyOfTheStateKeepsAStraysSecretName(t *testing.T) {
+	const secret = "Tr0ub4dor-and-three"
+	p, _ := simulated(t, sim.Config{})
+	p.env = append(p.env, "STACKC_PARAM_password="+secret)
+	const rest = "param password: string { hidden = true }\nresource first: OS::Swift::Container {}\n"
+	p.write("s.kdsl", rest)
+	p.stackc("deploy", "s.kdsl")
+	p.ok(os.CopyFS(filepath.Join(p.dir, "old"), os.DirFS(filepath.Join(p.dir, ".stackc"))))
+	p.write("s.kdsl", rest+`resource box: OS::Swift::Container { name = "box-${param.password}" }`)
+	p.stackc("deploy", "s.kdsl")
+	shown := p.stackc("destroy", "--state", "old", "--yes").stderr.String()
+	if !strings.Contains(shown, "delete box") || leak(shown, secret) != "" {
+		t.Errorf("destroy says:\n%s", shown)
+	}
+}

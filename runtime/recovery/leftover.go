@@ -18,13 +18,9 @@ import (
 // findLeftovers finds the stack's objects that no resource took. One may be what a
 // replacement left, or what the stack retained on purpose, so its fate is the user's choice.
 func (r *recoverer) findLeftovers() error {
-	external := map[string]bool{}
-	for _, n := range r.report.Graph.Nodes {
-		external[n.Settings.ExternalID] = true
-	}
 	left := map[string]bool{}
 	for _, found := range r.sorted() {
-		if r.taken[found.ID] || external[found.ID] {
+		if !r.isFree(found.ID) {
 			continue
 		}
 		// A list may lag behind a delete.
@@ -65,7 +61,7 @@ func (r *recoverer) findUnmarked(left map[string]bool) error {
 		}
 		for _, seen := range listing.All {
 			switch trace, traced := traces[seen.ID]; {
-			case r.taken[seen.ID]:
+			case !r.isFree(seen.ID):
 			case !traced && slices.ContainsFunc(endsOf(seen), isLeft):
 				r.report.Leftovers, r.taken[seen.ID] = append(r.report.Leftovers, Found{typeName, seen}), true
 			case slices.ContainsFunc(trace.Users, isLeft) && !slices.ContainsFunc(trace.Users, func(id string) bool { return !left[id] }):
@@ -91,6 +87,7 @@ func (r *recoverer) leftoverRecords(assumed *plan.Plan) []state.Object {
 			Marker: found.Marker, Address: survey.MarkedAddress(found.Marker), Type: t.Name, FoundBy: t.FoundBy, ID: found.ID,
 			Phase: state.Deposed, Failed: found.Status == driver.Failed, Recovered: true, Attributes: value.Map(),
 		}
+		o = survey.HideID(o, r.report.Secrets)
 		if t.FoundBy == schema.ByNewID {
 			o.Address, o.Needs = r.firstOfType(t.Name), tokensOf(byID, endsOf(found.Observation))
 		} else if op := ops[o.Address]; op != nil && op.Type == t.Name {

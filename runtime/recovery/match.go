@@ -81,7 +81,7 @@ func (r *recoverer) byMarker(n *graph.Node, object driver.Object, listing *watch
 		}
 		for _, found := range r.at[r.asMarked(address)] {
 			switch _, ofType := listing.ByID(found.ID); {
-			case !ofType || r.taken[found.ID]:
+			case !ofType || !r.isFree(found.ID):
 			case found.Status == driver.Failed:
 				failed = append(failed, found.ID)
 			default:
@@ -97,7 +97,7 @@ func (r *recoverer) byMarker(n *graph.Node, object driver.Object, listing *watch
 	}
 	var namesakes []string
 	for _, seen := range listing.All {
-		if seen.Marker.Token == "" && !r.taken[seen.ID] && hasName(object, seen.Attributes.Get("name").Text()) {
+		if seen.Marker.Token == "" && r.isFree(seen.ID) && hasName(object, seen.Attributes.Get("name").Text()) {
 			namesakes = append(namesakes, seen.ID)
 		}
 	}
@@ -130,7 +130,7 @@ func (r *recoverer) byUse(n *graph.Node, object driver.Object, listing *watch.Li
 	var proven, possible []string
 	for _, seen := range listing.All {
 		trace, traced := traces[seen.ID]
-		if r.taken[seen.ID] {
+		if !r.isFree(seen.ID) {
 			continue
 		}
 		if object.Inputs.HasUnknown() {
@@ -162,6 +162,9 @@ func (r *recoverer) byUse(n *graph.Node, object driver.Object, listing *watch.Li
 	}
 	return "", ask(n, "its type has no marker, and the stack uses several that look like it", proven)
 }
+
+// isFree reports whether no resource has an object yet, as its own or as an external one.
+func (r *recoverer) isFree(id string) bool { return !r.taken[id] && !r.external[id] }
 
 func (r *recoverer) isOurs(id string) bool { return r.taken[id] || r.ours[id].ID != "" }
 

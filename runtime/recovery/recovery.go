@@ -13,8 +13,10 @@ import (
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/graph"
 	"github.com/stackc/stackc/compiler/schema"
+	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/intake"
+	"github.com/stackc/stackc/runtime/secret"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/runtime/survey"
 )
@@ -63,6 +65,8 @@ type Report struct {
 	// Unclaimed have no marker, and of the stack only leftovers use them.
 	Unclaimed []Found
 	Warnings  diag.List
+	// Secrets must scrub whatever is shown of a Found: the id of some objects is their name.
+	Secrets *secret.Set
 }
 
 type recoverer struct {
@@ -79,6 +83,8 @@ type recoverer struct {
 	// declared has the template's resources, and taken the ids that they have been given.
 	declared map[graph.Address]*graph.Node
 	taken    map[string]bool
+	// external has the ids that the template uses without owning them.
+	external map[string]bool
 	traces   map[string]map[string]driver.Trace
 	// tokens has those that a record has been given.
 	tokens map[string]bool
@@ -99,6 +105,10 @@ func Draft(ctx context.Context, cloud driver.Cloud, stack *state.Stack, options 
 	r := &recoverer{
 		Options: options, ctx: ctx, cloud: cloud, stack: stack, look: survey.New(ctx, cloud, stack),
 		taken: map[string]bool{}, tokens: map[string]bool{}, traces: map[string]map[string]driver.Trace{},
+	}
+	r.report.Secrets = &secret.Set{}
+	for _, text := range options.Secrets {
+		r.report.Secrets.Add(value.String(text).Secret())
 	}
 	if err := r.run(); err != nil {
 		return nil, err
@@ -127,7 +137,7 @@ func (r *recoverer) run() error {
 	if result == nil {
 		return problems
 	}
-	r.report.Warnings = append(r.report.Warnings, problems...)
+	r.report.Warnings, r.report.Secrets = append(r.report.Warnings, problems...), result.Plan.Secrets
 	for _, n := range result.Missing {
 		if r.Use[n.Address] != "" {
 			return fmt.Errorf("--use: the project has no %s with the id given for %s", n.Type.Name, n.Address)
@@ -137,7 +147,7 @@ func (r *recoverer) run() error {
 		}
 	}
 	if err := r.findLeftovers(); err != nil {
-		return result.Plan.Secrets.ScrubError(err)
+		return r.report.Secrets.ScrubError(err)
 	}
 	for i := range result.Plan.Operations {
 		result.Plan.Operations[i].Object.Recovered = true
@@ -175,9 +185,14 @@ func (r *recoverer) expand(members []state.Object) (err error) {
 	if r.report.Graph, err = r.Expand(r.stack.PriorOf(members)); err != nil {
 		return err
 	}
-	r.declared = map[graph.Address]*graph.Node{}
+	for _, param := range r.report.Graph.Params {
+		r.report.Secrets.Add(param.Value)
+	}
+	r.declared, r.external = map[graph.Address]*graph.Node{}, map[string]bool{}
 	for _, n := range r.report.Graph.Nodes {
-		if n.Kind == graph.Resource && n.Settings.ExternalID == "" {
+		if id := n.Settings.ExternalID; id != "" {
+			r.external[id] = true
+		} else if n.Kind == graph.Resource {
 			r.declared[n.Address] = n
 		}
 	}

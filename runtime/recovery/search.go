@@ -96,7 +96,7 @@ func (r *recoverer) chooseLineage(lineages map[string]map[string]Found) (string,
 			fmt.Fprintf(&lines, "\n      and %d more", len(objects)-3)
 		}
 	}
-	return "", fmt.Errorf("say which stack named %q is yours; the project has:%s", r.stack.Name(), &lines)
+	return "", fmt.Errorf("say which stack named %q is yours; the project has:%s", r.stack.Name(), r.report.Secrets.Scrub(lines.String()))
 }
 
 func (r *recoverer) sorted() []Found { return slices.SortedFunc(maps.Values(r.ours), byAddress) }

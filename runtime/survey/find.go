@@ -9,6 +9,7 @@ import (
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
+	"github.com/stackc/stackc/runtime/secret"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/runtime/watch"
 )
@@ -108,7 +109,7 @@ func (s *Survey) Strays(typeName string, objects []state.Object) ([]Stray, error
 		if original != nil {
 			o.Address = original.Address
 		}
-		strays = append(strays, Stray{Kinship: kinship, Object: o, Seen: seen})
+		strays = append(strays, Stray{Kinship: kinship, Object: HideID(o, s.stack.Secrets()), Seen: seen})
 	}
 	remnants := s.stack.Remnants()
 	for _, seen := range listing.All {
@@ -145,6 +146,15 @@ func (s *Survey) kinship(seen driver.Observation, objects map[string]*state.Obje
 		return Twin, remnant.Doubt && !s.stack.Matches(remnant.Retained, value.String(seen.ID))
 	}
 	return Unrecorded, true
+}
+
+// HideID is for an object that is known only from the cloud. It makes the id secret
+// if that repeats a secret, as it may where the id is the name.
+func HideID(o state.Object, secrets *secret.Set) state.Object {
+	if secrets.Scrub(o.ID) != o.ID {
+		o.Attributes = value.Map().With(schema.ID, value.String(o.ID).Secret())
+	}
+	return o
 }
 
 // confirm drops the strays that a list shows only because it lags behind a delete.

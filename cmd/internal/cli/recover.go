@@ -140,6 +140,8 @@ func (a *app) recoverStack(f recoverFlags, path string) (err error) {
 	a.err.Recovery(report, options.Leftovers)
 	next, diags := plan.Deploy(ctx, cloud, stack, report.Graph, plan.Options{Expand: expand, ListWithheld: true})
 	a.foretell(next, diags)
+	a.err.Printf("What the cloud does not show, such as user data, is taken to be as this template says. " +
+		"If it has edits that were never deployed, recover with the version before them.\n")
 	return l.target.storeRecovered(ctx, stack, f.yes)
 }
 

@@ -19,10 +19,10 @@ func (c Console) Recovery(report *recovery.Report, fate recovery.Fate) {
 		missing = append(missing, n.Address.String()+" ("+n.Type.Name+")")
 	}
 	for _, found := range report.Leftovers {
-		leftovers = append(leftovers, found.String())
+		leftovers = append(leftovers, report.Secrets.Scrub(found.String()))
 	}
 	for _, found := range report.Unclaimed {
-		unclaimed = append(unclaimed, found.String())
+		unclaimed = append(unclaimed, report.Secrets.Scrub(found.String()))
 	}
 	c.listUnder("These generated secrets are lost. If you have a copy, pass it as --secret-file ADDRESS=PATH.", lost)
 	c.listUnder("These were not found, so the next deploy makes them. If one exists without its marker, pass --use ADDRESS=ID.", missing)
