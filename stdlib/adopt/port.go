@@ -55,7 +55,7 @@ func (l *Live) Port(env compiler.Env, name string, own Own) (*Ported, diag.List,
 	}
 	p.copies = copies{
 		files: l.files, root: dir, placed: map[reference]string{}, data: map[string][]byte{},
-		paths: newPaths(l.files.Keys(), name+".heat", name+".env.yaml", name+compiler.Extension),
+		paths: newPaths(l.files.Keys(), name+".heat", name+".env.yaml", name+compiler.Extension, name+NoteExtension),
 	}
 	if own.Template == "" {
 		p.copies.addTemplate(p.top, l.template)

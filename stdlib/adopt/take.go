@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/stackc/stackc/compiler"
 	"github.com/stackc/stackc/compiler/diag"
@@ -43,9 +44,6 @@ func (l *Live) Take(ctx context.Context, cloud driver.Cloud, stack *state.Stack,
 	if err != nil {
 		return nil, nil, err
 	}
-	if origin.Stamps, err = l.client.Stamps(ctx, l.Ref, stack); err != nil {
-		return nil, nil, err
-	}
 	expand := func(prior func(graph.Address) graph.Membership) (*graph.Graph, diag.List) {
 		return request.Program.Expand(compiler.Options{
 			Mode: compiler.Deploy, StackName: stack.Name(), Params: request.Params, Identities: origin.Identities(), Prior: prior,
@@ -56,6 +54,10 @@ func (l *Live) Take(ctx context.Context, cloud driver.Cloud, stack *state.Stack,
 		return nil, nil, problems
 	}
 	if err := l.checkAlike(g, at); err != nil {
+		return nil, nil, err
+	}
+	hides := len(request.Hidden.Defaults) > 0 || slices.ContainsFunc(g.Params, func(p graph.Param) bool { return p.Hidden })
+	if origin.Stamps, err = l.client.Stamps(ctx, l.Ref, stack, hides); err != nil {
 		return nil, nil, err
 	}
 

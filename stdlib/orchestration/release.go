@@ -51,8 +51,10 @@ type level struct {
 	status                Status
 	reason, updatedAt     string
 	template, environment value.Value
-	snapshots             int
-	resources             []*Resource
+	// files is null for a nested stack.
+	files     value.Value
+	snapshots int
+	resources []*Resource
 	// nested is by the name of the resource, and has nil for one that has been deleted.
 	nested map[string]*level
 }
@@ -80,12 +82,13 @@ func (r *Release) Check(ctx context.Context) (stacks int, err error) {
 
 // Run releases the stack that Check has passed.
 func (r *Release) Run(ctx context.Context) error {
+	ctx = driver.WithPermit(ctx, r.State.ConfirmLock)
 	// The user may have taken long to agree.
 	if stacks, err := r.Check(ctx); err != nil || stacks == 0 {
 		return err
 	}
 	if err := r.retain(ctx, r.top, false); err != nil {
-		return err
+		return halfReleased(explain(err), r.top)
 	}
 	if stacks, err := r.Check(ctx); err != nil || stacks == 0 {
 		return err
@@ -101,6 +104,9 @@ func (r *Release) Run(ctx context.Context) error {
 func (r *Release) read(ctx context.Context, stack Ref) (*level, error) {
 	top, err := r.readLevel(ctx, stack, "")
 	if err != nil || top == nil {
+		return nil, err
+	}
+	if top.files, err = r.Files(ctx, stack); err != nil {
 		return nil, err
 	}
 	resources, err := r.Resources(ctx, stack)
@@ -200,7 +206,7 @@ func (r *Release) retain(ctx context.Context, l *level, rewritten bool) error {
 	if waves := l.waves(); len(waves) > 0 || !rewritten && !l.spares() {
 		if !rewritten {
 			if err := r.rehearse(ctx, l); err != nil {
-				return explain(err)
+				return err
 			}
 		}
 		template := l.template
@@ -208,7 +214,7 @@ func (r *Release) retain(ctx context.Context, l *level, rewritten bool) error {
 			r.Progress("setting the deletion policy Retain on " + l.describe(wave))
 			template = retaining(template, wave)
 			if err := r.update(ctx, l, template, restricting(l, wave)); err != nil {
-				return explain(err)
+				return err
 			}
 		}
 		rewritten = true

@@ -114,7 +114,7 @@ func adopted(t *testing.T, shape string) *live {
 	}
 	l.state, err = state.Read(ctx, state.Folder(t.TempDir()), l.stack.Name, "")
 	l.must(err)
-	stamps, err := l.Stamps(ctx, l.stack, l.state)
+	stamps, err := l.Stamps(ctx, l.stack, l.state, true)
 	l.must(err)
 	l.state.Draft(func(e *state.Edit) { e.SetOrigin(state.Origin{Name: l.stack.Name, ID: l.stack.ID, Stamps: stamps}) })
 	return l
@@ -247,6 +247,9 @@ func TestReleaseOnRealCloud(t *testing.T) {
 		l.must(err)
 		rename("renamed")
 		l.refuses("Heat would have changed that resource")
+		if err := l.release().Run(t.Context()); err == nil || !strings.Contains(err.Error(), "To give up") {
+			t.Errorf("no way back is given: %v", err)
+		}
 		rename(net.Get("network").Get("name").Text())
 		for _, unhealthy := range []bool{true, false} {
 			_, err := l.Session.Do(t.Context(), API, rest.Call{

@@ -22,7 +22,17 @@ func (r *Release) refusal(top *level) error {
 	if len(reasons) > maxReasons {
 		reasons = append(reasons[:maxReasons], fmt.Sprintf("and %d more", len(reasons)-maxReasons))
 	}
-	return fmt.Errorf("the Heat stack %s cannot be released safely:\n  %s", top.Name, strings.Join(reasons, "\n  "))
+	err := fmt.Errorf("the Heat stack %s cannot be released safely:\n  %s", top.Name, strings.Join(reasons, "\n  "))
+	if top.signed() && top.status.Action() != "DELETE" {
+		return halfReleased(err, top)
+	}
+	return err
+}
+
+// halfReleased adds how a release that stopped has left the stack, and the way back.
+func halfReleased(err error, top *level) error {
+	return fmt.Errorf("%w\nUntil the release ends, %s may show as %s and refuse any change to its resources. To give up instead, "+
+		"run `openstack stack update` with your own template and environment, and without --existing", err, top.Name, updateFailed)
 }
 
 // faults judges l and the stacks in it. tried is set if a release has updated a parent.

@@ -9,8 +9,8 @@ import (
 )
 
 // Stamps returns the state.Origin.Stamps of a Heat stack that is about to be adopted.
-// Call it before reading anything else, so that no change in between goes unnoticed.
-func (c Client) Stamps(ctx context.Context, stack Ref, into *state.Stack) (map[string]state.Stamp, error) {
+// hides is set if it has hidden values, which may stand unmasked in what is digested.
+func (c Client) Stamps(ctx context.Context, stack Ref, into *state.Stack, hides bool) (map[string]state.Stamp, error) {
 	top, err := (&Release{Client: c, Progress: func(string) {}}).read(ctx, stack)
 	if err != nil {
 		return nil, err
@@ -20,7 +20,7 @@ func (c Client) Stamps(ctx context.Context, stack Ref, into *state.Stack) (map[s
 	}
 	stamps := map[string]state.Stamp{}
 	for _, l := range top.all() {
-		stamps[l.ID] = state.Stamp{Updated: l.updatedAt, Content: into.Fingerprint(l.content())}
+		stamps[l.ID] = state.Stamp{Updated: l.updatedAt, Content: into.Fingerprint(l.content().SecretIf(hides))}
 	}
 	return stamps, nil
 }
@@ -34,6 +34,7 @@ func (r *Release) changed(l *level, tried bool) bool {
 
 // content returns what no step of a release alters. Of a nested stack that is the ids
 // alone: Heat derives the rest from its parent, with the hidden values filled in.
+// It is part of the stored format: any change would make every stack look changed.
 func (l *level) content() value.Value {
 	ids := make([]value.Entry, len(l.resources))
 	for i, resource := range l.resources {
@@ -42,5 +43,6 @@ func (l *level) content() value.Value {
 	if l.path != "" {
 		return value.Map(ids...)
 	}
-	return value.List(value.Map(ids...), retaining(l.template, l.kept()), l.environment.Get("parameters"))
+	return value.List(value.Map(ids...), retaining(l.template, l.kept()), l.files,
+		l.environment.Get("parameters"), l.environment.Get("parameter_defaults"))
 }

@@ -61,15 +61,21 @@ func TestRefusals(t *testing.T) {
 		change func(*level)
 		want   string
 	}{
-		"as adopted":      {func(*level) {}, ""},
-		"half released":   {func(l *level) { sign(l); l.template, l.status = retaining(l.template, l.kept()), updateFailed }, ""},
-		"updated":         {func(l *level) { l.updatedAt = "later" }, "has changed since"},
-		"replaced midway": {func(l *level) { sign(l); l.resources[0].PhysicalID = "other" }, "has changed since"},
-		"failed":          {func(l *level) { l.status = updateFailed }, "repair it in Heat"},
-		"suspended":       {func(l *level) { l.status = "SUSPEND_COMPLETE" }, "resume it"},
-		"half deleted":    {func(l *level) { sign(l); l.status = "DELETE_FAILED" }, "no longer shows"},
-		"unhealthy":       {func(l *level) { l.resources[0].Status = "CHECK_FAILED" }, "Heat would replace it"},
-		"snapshots":       {func(l *level) { l.snapshots = 1 }, "has snapshots"},
+		"as adopted":          {func(*level) {}, ""},
+		"half released":       {func(l *level) { sign(l); l.template, l.status = retaining(l.template, l.kept()), updateFailed }, ""},
+		"updated":             {func(l *level) { l.updatedAt = "later" }, "has changed since"},
+		"replaced midway":     {func(l *level) { sign(l); l.resources[0].PhysicalID = "other" }, "has changed since"},
+		"file changed midway": {func(l *level) { sign(l); l.files = parse(t, `{"boot.sh": "new"}`) }, "has changed since"},
+		"default changed midway": {func(l *level) {
+			sign(l)
+			l.environment = l.environment.With("parameter_defaults", parse(t, `{"size": 2}`))
+		}, "has changed since"},
+		"refused midway": {func(l *level) { sign(l); l.snapshots = 1 }, "To give up instead"},
+		"failed":         {func(l *level) { l.status = updateFailed }, "repair it in Heat"},
+		"suspended":      {func(l *level) { l.status = "SUSPEND_COMPLETE" }, "resume it"},
+		"half deleted":   {func(l *level) { sign(l); l.status = "DELETE_FAILED" }, "no longer shows"},
+		"unhealthy":      {func(l *level) { l.resources[0].Status = "CHECK_FAILED" }, "Heat would replace it"},
+		"snapshots":      {func(l *level) { l.snapshots = 1 }, "has snapshots"},
 		"hooks": {func(l *level) {
 			l.environment = parse(t, `{"resource_registry": {"resources": {"*": {"hooks": ["pre-delete"]}}}}`)
 		}, "has hooks"},
@@ -85,5 +91,18 @@ func TestRefusals(t *testing.T) {
 		if err := (&Release{State: stack}).refusal(l); (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %q", name, err, test.want)
 		}
+	}
+}
+
+// A stack that one release of stackc adopted may be released by the next.
+func TestStampIsFixed(t *testing.T) {
+	l := sound(t, `{"a": {"type": "OS::Nova::Server"}}`)
+	l.files, l.environment = parse(t, `{"boot.sh": "boot"}`), parse(t, `{"parameters": {"a": 1}, "parameter_defaults": {"b": 2}}`)
+	stack, err := state.Read(t.Context(), state.Folder(t.TempDir()), "web", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := stack.Fingerprint(l.content()); got != "sha256:93c085a62b982cd0d9310eb85255d993" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -156,6 +156,11 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 	if err := a.report(diags); err != nil {
 		return err
 	}
+	if !f.options.AllowDuplicate {
+		if err := s.checkNotAdopted(path); err != nil {
+			return err
+		}
+	}
 	return use(s)
 }
 

@@ -42,7 +42,7 @@ func (t *target) release(ctx context.Context, heatStack string, yes bool) (err e
 	}
 	defer closeInto(&err, cloud)
 	if err := t.releaseIn(ctx, cloud.(realCloud), stack, yes); err != nil {
-		return stack.Secrets().ScrubError(err)
+		return stack.Secrets().ScrubError(errors.Join(err, stack.Err()))
 	}
 	origin.Released = true
 	return stack.Save(func(e *state.Edit) { e.SetOrigin(origin) })
@@ -83,16 +83,21 @@ func (t *target) releaseIn(ctx context.Context, cloud realCloud, stack *state.St
 		return err
 	}
 	name, objects := stack.Origin().Name, show.Count(len(stack.Objects()), "resource")
+	what := "this deletes Heat's record of the stack"
 	if stacks > 0 {
 		t.err.Printf("Heat will forget %s (%s in all) and leave its %s to stackc. This cannot be undone.\n", name, show.Count(stacks, "stack"), objects)
-		if !yes {
-			if err := t.confirm("this deletes Heat's record of the stack"); err != nil {
-				return err
-			}
-		}
-		if err := release.Run(ctx); err != nil {
+	} else {
+		what = "this takes charge of its objects"
+		t.err.Printf("Heat has no stack %s any more. If it was released from another adoption, use that one's state instead: "+
+			"two copies would undo each other's work.\n", name)
+	}
+	if !yes {
+		if err := t.confirm(what); err != nil {
 			return err
 		}
+	}
+	if err := release.Run(ctx); err != nil {
+		return err
 	}
 	if err := checkIntact(ctx, cloud, stack); err != nil {
 		return fmt.Errorf("the Heat stack is gone, but the check afterwards failed: %w", err)
