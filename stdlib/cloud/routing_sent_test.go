@@ -19,7 +19,7 @@ var linkSamples = map[string]string{
 
 // provideLinkEnds makes each sample id that of a floating IP, and of a device with a port.
 func (r *run) provideLinkEnds(simulated *sim.Cloud, typeName string) {
-	if linkSamples[typeName] == "" {
+	if linkSamples[typeName] == "" && typeName != "OS::Nova::Server" {
 		return
 	}
 	for _, id := range sampleIDs {

@@ -23,7 +23,8 @@ import (
 func TestEveryPropertyIsSentOrMarked(t *testing.T) {
 	for _, name := range types.Registry().Names() {
 		typ := types.Registry().Type(name)
-		if typ.Role != schema.Deployed {
+		// Package docker has the same test for the types that live outside the cloud.
+		if typ.Role != schema.Deployed || typ.Standalone {
 			continue
 		}
 		if typ.FoundBy == schema.InState {
