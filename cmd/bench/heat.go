@@ -43,13 +43,14 @@ func (h heat) deployer(minions int) deployer {
 // await returns once the stack has the status, or with "" is gone.
 func (h heat) await(ending string) {
 	poll(func() bool {
-		for _, stack := range h.call(orchestration, "GET", "stacks?name="+stackName, nil).Get("stacks").Items() {
-			status := stack.Get("stack_status").Text()
-			if strings.HasSuffix(status, "FAILED") && (ending != "" || status == "DELETE_FAILED") {
-				check(fmt.Errorf("the stack in Heat is %s: %s", status, stack.Get("stack_status_reason").Text()))
-			}
-			return status == ending
+		stacks := h.call(orchestration, "GET", "stacks?name="+stackName, nil).Get("stacks").Items()
+		if len(stacks) == 0 {
+			return ending == ""
 		}
-		return ending == ""
+		status := stacks[0].Get("stack_status").Text()
+		if strings.HasSuffix(status, "FAILED") && (ending != "" || status == "DELETE_FAILED") {
+			check(fmt.Errorf("the stack in Heat is %s: %s", status, stacks[0].Get("stack_status_reason").Text()))
+		}
+		return status == ending
 	})
 }

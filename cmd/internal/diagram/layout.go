@@ -2,7 +2,6 @@ package diagram
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 	"strings"
 
