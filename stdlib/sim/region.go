@@ -36,6 +36,8 @@ type region struct {
 
 	// floating holds the floating IPs that point at each port.
 	floating map[string][]*floatingIP
+	// ruleIDs holds the id of each security group rule by its traffic.
+	ruleIDs map[string]string
 
 	// provided is the id of the network that Provide was last called for.
 	provided string
@@ -114,6 +116,7 @@ func (r *region) open() error {
 			r.claim(x.gatewayPort())
 		}
 	}
+	r.resumeRules()
 	r.floating = map[string][]*floatingIP{}
 	for _, f := range r.floatingIPs.all() {
 		r.resumeFloatingIP(f)

@@ -39,8 +39,9 @@ func (r *region) addSecurityGroup(m common) { r.openEgress(&securityGroup{common
 
 // openEgress puts a new group in the table, with the rules that every new one has.
 func (r *region) openEgress(group *securityGroup) {
+	r.securityGroups.put(group.ID, group)
 	for _, etherType := range []string{"IPv4", "IPv6"} {
-		r.putRule(group, &securityRule{common: r.newCommon(), GroupID: group.ID, Direction: "egress", EtherType: etherType})
+		r.putRule(&securityRule{common: r.newCommon(), GroupID: group.ID, Direction: "egress", EtherType: etherType})
 	}
 }
 
@@ -58,6 +59,7 @@ func (r *region) removeSecurityGroup(g *securityGroup) *problem {
 			rules = append(rules, rule)
 		}
 	}
+	g.Rules = nil // or each removal would search it
 	for _, rule := range rules {
 		r.removeRule(rule)
 	}

@@ -53,24 +53,40 @@ func (r *region) addRule(rule *securityRule, _ attributes) *problem {
 			return notFound("Security group %s does not exist", id).as("SecurityGroupNotFound")
 		}
 	}
-	group, traffic := r.securityGroups.get(rule.GroupID), rule.traffic()
-	if i := slices.IndexFunc(group.Rules, func(other securityRule) bool { return other.traffic() == traffic }); i >= 0 {
-		return conflict("Security group rule already exists. Rule id is %s.", group.Rules[i].ID).as("SecurityGroupRuleExists")
+	if id := r.ruleIDs[rule.traffic()]; id != "" {
+		return conflict("Security group rule already exists. Rule id is %s.", id).as("SecurityGroupRuleExists")
 	}
-	r.putRule(group, rule)
+	r.putRule(rule)
 	return nil
 }
 
-func (r *region) putRule(group *securityGroup, rule *securityRule) {
+func (r *region) putRule(rule *securityRule) {
 	r.securityRules.put(rule.ID, rule)
+	r.indexRule(rule)
+}
+
+func (r *region) indexRule(rule *securityRule) {
+	group := r.securityGroups.get(rule.GroupID)
 	group.Rules = append(group.Rules, *rule)
-	r.securityGroups.put(group.ID, group)
+	r.ruleIDs[rule.traffic()] = rule.ID
+}
+
+// resumeRules fills each group's list from the table of rules, so that a change
+// to one rule need not save all the others again.
+func (r *region) resumeRules() {
+	r.ruleIDs = map[string]string{}
+	for _, group := range r.securityGroups.all() {
+		group.Rules = []securityRule{}
+	}
+	for _, rule := range r.securityRules.all() {
+		r.indexRule(rule)
+	}
 }
 
 func (r *region) removeRule(rule *securityRule) {
 	group := r.securityGroups.get(rule.GroupID)
 	group.Rules = slices.DeleteFunc(group.Rules, func(other securityRule) bool { return other.ID == rule.ID })
-	r.securityGroups.put(group.ID, group)
+	delete(r.ruleIDs, rule.traffic())
 	r.securityRules.remove(rule.ID)
 }
 
@@ -163,7 +179,7 @@ func (rule *securityRule) traffic() string {
 	if strings.HasSuffix(prefix, "/0") {
 		prefix = ""
 	}
-	return string(mustJSON([]any{rule.Direction, rule.EtherType, number, rule.Min, rule.Max, prefix, rule.RemoteGroup}))
+	return string(mustJSON([]any{rule.GroupID, rule.Direction, rule.EtherType, number, rule.Min, rule.Max, prefix, rule.RemoteGroup}))
 }
 
 // textOf reads a string that may be null.
