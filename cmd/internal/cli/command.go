@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -58,7 +59,7 @@ func (a *app) dispatch(args []string) (string, error) {
 	for i, c := range all {
 		names[i] = c.name
 	}
-	return "", usagef("there is no command %q; %s", name, diag.Suggest(name, names, "commands"))
+	return "", usagef("there is no command %q; %s", name, cmp.Or(habits[name], diag.Suggest(name, names, "commands")))
 }
 
 // dispatch runs the subcommand that args name, and returns its name.
@@ -88,12 +89,10 @@ func (c command) run(a *app, args []string) error {
 	act := c.define(flags)
 	err := flags.Parse(args)
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		if unknown.GetSpecifiedName() == "dry-run" {
-			return usagef("%v; stackc plan shows what a deploy would do, and destroy shows its plan before it asks", err)
-		}
+		name := "--" + unknown.GetSpecifiedName()
 		var names []string
 		flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-		return usagef("%v; %s", err, diag.Suggest("--"+unknown.GetSpecifiedName(), names, "flags"))
+		return usagef("%v; %s", err, cmp.Or(habits[name], diag.Suggest(name, names, "flags")))
 	}
 	switch {
 	case errors.Is(err, pflag.ErrHelp):

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/pflag"
 
 	"github.com/stackc/stackc/cmd/internal/show"
@@ -25,9 +27,22 @@ func (c command) printSubcommands(out show.Console) {
 }
 
 func (c command) printHelp(out show.Console, flags *pflag.FlagSet) {
-	out.Printf("%s\n\nUsage: stackc %s %s\n", c.summary, c.name, c.operands)
-	if flags.HasFlags() {
+	out.Printf("%s\n\nUsage: stackc %s\n", c.summary, strings.TrimSpace(c.name+" "+c.operands))
+	if flags.HasAvailableFlags() {
+		flags.VisitAll(showAsSwitch)
 		out.Printf("\nFlags:\n%s", flags.FlagUsagesWrapped(helpWidth))
 	}
 	out.Printf("\nExample:\n  %s\n", c.example)
 }
+
+// showAsSwitch has a flag that needs no value listed by its name alone, and not
+// as --yes[=true|false]. The flag is of no use for parsing afterwards.
+func showAsSwitch(f *pflag.Flag) {
+	if f.NoOptDefVal != "" {
+		f.Value, f.NoOptDefVal, f.Usage = untyped{f.Value}, "", strings.ReplaceAll(f.Usage, "`", "")
+	}
+}
+
+type untyped struct{ pflag.Value }
+
+func (untyped) Type() string { return "" }

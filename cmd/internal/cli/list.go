@@ -51,7 +51,7 @@ func (t *target) list(asJSON bool) error {
 			Stacks []state.Summary `json:"stacks"`
 		}{stacks})
 	case len(names) == 0:
-		t.err.Printf("There are no stacks in %s.\n", t.store)
+		t.err.Printf("There are no stacks in %s; %s.\n", t.store, t.whereElse(ctx, nil))
 	default:
 		t.out.Stacks(stacks)
 	}
