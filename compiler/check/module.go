@@ -163,12 +163,8 @@ func (c *checker) declare(in names, name ast.Name, verb string) bool {
 	return true
 }
 
-// maxSuggestions keeps a file with thousands of wrong names from taking time
-// with the square of its size.
-const maxSuggestions = 100
-
 func (c *checker) suggest(name, plural string, choices ...[]string) string {
-	if c.suggestions++; c.suggestions > maxSuggestions {
+	if c.suggestions++; c.suggestions > diag.MaxSuggestions {
 		return "declare it, or correct the name"
 	}
 	return diag.Suggest(name, slices.Concat(choices...), plural)

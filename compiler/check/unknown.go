@@ -118,7 +118,7 @@ func terraformHint(e *ast.Ident) string {
 }
 
 func (c *checker) nearestName(name string) string {
-	if c.suggestions++; c.suggestions > maxSuggestions {
+	if c.suggestions++; c.suggestions > diag.MaxSuggestions {
 		return ""
 	}
 	visible := []string{"param", "stack", "true", "false", "null"}

@@ -11,6 +11,10 @@ import (
 // maxListed is how many choices a hint spells out.
 const maxListed = 12
 
+// MaxSuggestions is for how many wrong names a file's own names are searched.
+// With no bound, thousands of them would take time with the square of its size.
+const MaxSuggestions = 100
+
 // Nearest returns the choice that name is most likely a slip for, or "".
 func Nearest(name string, choices []string) string {
 	best, bestDistance := "", len(name)

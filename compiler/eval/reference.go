@@ -176,7 +176,7 @@ func (e *evaluator) readModule(inst *instance, steps []step) value.Value {
 	}
 	if output == nil && inside == nil && name != schema.ID && !module.File.Incomplete {
 		return e.fail(diag.Errorf(diag.UnknownAttribute, at, "%s has no output %q", inst.block.typeName, name).
-			WithHint("%s", diag.Suggest(name, module.Outputs.Names, "outputs")))
+			WithHint("%s", e.suggest(name, module.Outputs.Names, "outputs")))
 	}
 	e.waitForInstance(inst, at)
 	if inst.inner == nil || inst.block.isUncertain() || module.File.Incomplete {

@@ -14,6 +14,8 @@ type reporter struct {
 	seen  map[reportKey]bool
 	// keyWarnings holds the warning about each key, or nil once a call has vouched for it.
 	keyWarnings map[source.Range]*diag.Diagnostic
+	// meant holds what nearest has found.
+	meant map[slip]string
 }
 
 type reportKey struct {
@@ -23,7 +25,7 @@ type reportKey struct {
 }
 
 func newReporter() *reporter {
-	return &reporter{seen: map[reportKey]bool{}, keyWarnings: map[source.Range]*diag.Diagnostic{}}
+	return &reporter{seen: map[reportKey]bool{}, keyWarnings: map[source.Range]*diag.Diagnostic{}, meant: map[slip]string{}}
 }
 
 func (r *reporter) add(d *diag.Diagnostic) {

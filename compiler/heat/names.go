@@ -102,16 +102,13 @@ func (l *lowerer) find(names namespace, n *yamldoc.Node) *symbol {
 	return s
 }
 
-// maxSuggestions keeps a template with thousands of wrong names from taking the square of that time.
-const maxSuggestions = 100
-
 func (l *lowerer) suggest(names namespace, key string) string {
 	switch {
 	case names.noun == l.resources.noun && l.params.symbols[key] != nil:
 		return "it is a parameter: read it with get_param"
 	case names.noun == l.params.noun && l.resources.symbols[key] != nil:
 		return "it is a resource: use get_resource or get_attr"
-	case len(l.problems) > maxSuggestions:
+	case len(l.problems) > diag.MaxSuggestions:
 		return ""
 	}
 	return diag.Suggest(key, names.order, names.noun+"s")

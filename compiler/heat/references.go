@@ -86,7 +86,7 @@ func (l *lowerer) ref(c invocation) ast.Expr {
 		return l.getResource(c)
 	case l.params.symbols[key] == nil && l.pseudoParam(key, c.at) == nil && !l.file.Incomplete:
 		problem := l.problems.Errorf(diag.UnknownName, c.arg.At, "the template has no parameter or resource %q", key)
-		if names := l.resources; diag.Nearest(key, names.order[:min(len(names.order), maxSuggestions)]) != "" {
+		if names := l.resources; diag.Nearest(key, names.order[:min(len(names.order), diag.MaxSuggestions)]) != "" {
 			problem.WithHint("%s", l.suggest(names, key))
 		} else {
 			problem.WithHint("%s", l.suggest(l.params, key))
