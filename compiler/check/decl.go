@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	paramAttributes  = []string{"default", "description", "label", "hidden", "immutable", "tags"}
+	paramAttributes  = []string{"default", "description", "label", "hidden", "immutable", "optional", "tags"}
 	outputAttributes = []string{"value", "description"}
 	outputSettings   = []string{"condition"}
 	lookupSettings   = []string{"condition", "depends_on", "timeout"}
@@ -83,7 +83,7 @@ func isBad(e ast.Expr) bool {
 	return bad
 }
 
-// Flag reports whether a param sets hidden or immutable, as name says.
+// Flag reports whether a param sets hidden, immutable or optional, as name says.
 func Flag(decl *ast.Param, name string) bool {
 	if attr := decl.Body.Attribute(name); attr != nil {
 		literal, ok := attr.Value.(*ast.Literal)
@@ -119,7 +119,7 @@ func (c *checker) param(decl *ast.Param) {
 		switch attr.Name.Text {
 		case "description", "label":
 			c.constantText(attr)
-		case "hidden", "immutable":
+		case "hidden", "immutable", "optional":
 			if literal, ok := attr.Value.(*ast.Literal); !isBad(attr.Value) && (!ok || literal.Value.Kind() != value.BoolKind) {
 				c.diags.Errorf(diag.WrongType, attr.Value.Range(), "%s must be true or false", attr.Name.Text).
 					WithHint("write the word itself, without quotes")

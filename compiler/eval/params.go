@@ -43,6 +43,9 @@ func (e *evaluator) param(s *scope, name string, use source.Range) value.Value {
 		if !ok {
 			given, ok = e.defaultOf(s, decl)
 		}
+		if !ok && check.Flag(decl, "optional") && e.kind != genericPass {
+			return value.Null
+		}
 		if !ok {
 			e.reportMissing(s, decl)
 			given.Value = e.undecided(t.Kind())
@@ -76,7 +79,7 @@ func (e *evaluator) supplied(s *scope, decl *ast.Param, use source.Range) (envir
 		}
 		// Heat leaves out what is null among the properties of a group's member.
 		leavesOutNull := s.owner.block.decl.Kind == ast.Group && (!isRequired(decl) || !e.Environment.Defaults[name].Value.IsNull())
-		if v, ok := arguments.Lookup(name); ok && (!v.IsNull() || !leavesOutNull) {
+		if v, ok := arguments.Lookup(name); ok && (!v.IsNull() || !leavesOutNull && !check.Flag(decl, "optional")) {
 			return e.argument(s.owner.block.decl, decl, v), true
 		}
 		sources = sources[len(sources)-1:]
@@ -128,6 +131,9 @@ func (e *evaluator) fromParams(s *scope, expr ast.Expr, what string) value.Value
 }
 
 func isRequired(decl *ast.Param) bool {
+	if check.Flag(decl, "optional") {
+		return false
+	}
 	attr := decl.Body.Attribute("default")
 	if attr == nil {
 		return !decl.Body.Incomplete
