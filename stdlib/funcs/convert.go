@@ -33,6 +33,10 @@ func conversionFunctions() []*function.Function {
 			Params: aValue, Result: stringKind, SeesUnknowns: true, SeesSecrets: true, Run: written((*builder).addJSON),
 		},
 		{
+			Name: "to_compact_json", Summary: "Writes a value as JSON without spaces, as Terraform's jsonencode does.",
+			Params: aValue, Result: stringKind, SeesUnknowns: true, SeesSecrets: true, Run: written((*builder).addCompactJSON),
+		},
+		{
 			Name: "to_yaml", Summary: "Writes a value as a YAML document in which every string stays a string.",
 			Params: aValue, Result: stringKind, SeesUnknowns: true, SeesSecrets: true, Run: written((*builder).addYAML),
 		},

@@ -151,8 +151,9 @@ func (g generator) signatures() map[string]signature {
 		"length":             of(0, g.anything), "keys": of(0, aMap), "values": of(0, aMap), "range": of(2, g.small, g.small, g.small),
 		"secret": of(0, g.anything), "public": of(0, g.anything),
 		"to_string": of(0, g.anything), "to_number": of(0, index), "to_json": of(0, aMap), "to_yaml": of(0, g.list(g.either(g.text, aMap))),
-		"template_json": of(0, g.oneOf("heat_template_version: rocky", "a: 1")),
-		"from_json":     of(0, g.oneOf("[1]", "{")), "base64": of(0, g.text), "gzip_base64": of(0, g.word),
+		"to_compact_json": of(0, aMap),
+		"template_json":   of(0, g.oneOf("heat_template_version: rocky", "a: 1")),
+		"from_json":       of(0, g.oneOf("[1]", "{")), "base64": of(0, g.text), "gzip_base64": of(0, g.word),
 		"cidr_subnet": of(0, network, g.small, g.small), "cidr_host": of(0, network, g.small),
 		"cloud_config": of(0, g.mapOf(g.either(g.text, list))), "systemd_unit": of(0, unit), "multipart": of(0, g.list(part)),
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf16"
@@ -11,35 +12,58 @@ import (
 	"github.com/stackc/stackc/compiler/value"
 )
 
-// addJSON adds v as Heat writes JSON: in ASCII, with sorted keys and a space
-// after each comma and colon.
-func (b *builder) addJSON(v value.Value) {
-	b.addOrderedJSON(v, func(m value.Value) []string { return slices.Sorted(slices.Values(m.Keys())) })
+// jsonStyle is how some program writes JSON.
+type jsonStyle struct {
+	keys         func(value.Value) []string
+	comma, colon string
+	escape       func(string) string
+	// plainNumbers leaves out exponents, and a fraction of zero.
+	plainNumbers bool
 }
 
-func (b *builder) addOrderedJSON(v value.Value, keys func(value.Value) []string) {
+// pythonStyle is ASCII, with a space after each comma and colon.
+func pythonStyle(keys func(value.Value) []string) jsonStyle {
+	return jsonStyle{keys: keys, comma: ", ", colon: ": ", escape: escapeJSON}
+}
+
+func sortedKeys(m value.Value) []string { return slices.Sorted(slices.Values(m.Keys())) }
+
+// addJSON adds v as Heat writes JSON.
+func (b *builder) addJSON(v value.Value) { b.addStyledJSON(v, pythonStyle(sortedKeys)) }
+
+// addCompactJSON adds v as Terraform writes JSON.
+func (b *builder) addCompactJSON(v value.Value) {
+	escape := func(text string) string {
+		return escapeQuoted(text, func(r rune) bool { return r >= ' ' && !strings.ContainsRune("<>&\u2028\u2029", r) }, writeUTF16)
+	}
+	b.addStyledJSON(v, jsonStyle{keys: sortedKeys, comma: ",", colon: ":", escape: escape, plainNumbers: true})
+}
+
+func (b *builder) addStyledJSON(v value.Value, style jsonStyle) {
 	defer b.hideIf(v.IsSecret() && v.Kind() != stringKind)()
 	switch {
 	case b.isFull():
 	case v.Kind() == stringKind:
-		b.addQuoted(v, escapeJSON)
+		b.addQuoted(v, style.escape)
 	case v.IsUnknown():
 		b.addScalar(v)
 	case v.Kind() == listKind:
 		b.write("[")
 		for i, item := range v.Items() {
-			b.separate(i, ", ")
-			b.addOrderedJSON(item, keys)
+			b.separate(i, style.comma)
+			b.addStyledJSON(item, style)
 		}
 		b.write("]")
 	case v.Kind() == mapKind:
 		b.write("{")
-		for i, key := range keys(v) {
-			b.separate(i, ", ")
-			b.write(`"` + escapeJSON(key) + `": `)
-			b.addOrderedJSON(v.Get(key), keys)
+		for i, key := range style.keys(v) {
+			b.separate(i, style.comma)
+			b.write(`"` + style.escape(key) + `"` + style.colon)
+			b.addStyledJSON(v.Get(key), style)
 		}
 		b.write("}")
+	case style.plainNumbers && v.Kind() == numberKind && !v.IsInt():
+		b.write(strconv.FormatFloat(v.Float(), 'f', -1, 64))
 	default:
 		b.write(string(v.JSON()))
 	}
@@ -59,11 +83,13 @@ func (b *builder) addQuoted(text value.Value, escape func(string) string) {
 }
 
 func escapeJSON(text string) string {
-	return escapeQuoted(text, func(r rune) bool { return r >= ' ' && r <= '~' }, func(out *strings.Builder, r rune) {
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(out, `\u%04x`, unit)
-		}
-	})
+	return escapeQuoted(text, func(r rune) bool { return r >= ' ' && r <= '~' }, writeUTF16)
+}
+
+func writeUTF16(out *strings.Builder, r rune) {
+	for _, unit := range utf16.AppendRune(nil, r) {
+		fmt.Fprintf(out, `\u%04x`, unit)
+	}
 }
 
 // escapeQuoted escapes text for double quotes. JSON and YAML share the short

@@ -22,6 +22,6 @@ func templateJSON(call function.Call) (value.Value, error) {
 		return text, nil
 	}
 	out := builder{at: call.At}
-	out.addOrderedJSON(document.Root.Value().SecretIf(text.HasSecret()), value.Value.Keys)
+	out.addStyledJSON(document.Root.Value().SecretIf(text.HasSecret()), pythonStyle(value.Value.Keys))
 	return out.result()
 }
