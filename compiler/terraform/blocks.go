@@ -150,9 +150,7 @@ func (s scope) row(block string, e hclsyntax.Expression, fields schema.Propertie
 			s.refuseArgument(field, name, block, fields.Names())
 			continue
 		default:
-			if values[name] = s.property(field, fields[name]); meansUnset(block, name, values[name]) {
-				values[name] = term{expr: null()}
-			}
+			values[name] = s.asProviderReads(block, name, s.property(field, fields[name]))
 		}
 		trivia := c.around(hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()))
 		row.Entries = append(row.Entries, ast.MapEntry{Trivia: trivia, Key: text(name), Value: values[name].expr})

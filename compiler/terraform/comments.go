@@ -20,11 +20,11 @@ type comment struct {
 	placed bool
 }
 
-func findComments(file *source.File, tokens hclsyntax.Tokens) []comment {
+func (d *document) findComments() []comment {
 	var comments []comment
-	for _, token := range tokens {
-		if token.Type == hclsyntax.TokenComment {
-			comments = append(comments, comment{start: min(token.Range.Start.Byte, len(file.Text)), lines: commentLines(string(token.Bytes))})
+	for _, token := range d.tokens {
+		if token.kind == hclsyntax.TokenComment {
+			comments = append(comments, comment{start: int(token.start), lines: commentLines(d.textOf(token))})
 		}
 	}
 	return comments

@@ -60,6 +60,9 @@ func (s scope) convert(t term, to cty.Type) term {
 }
 
 func (s scope) mismatch(t term, to cty.Type) term {
+	if t.ty == maybeSet {
+		return s.unordered(t)
+	}
 	return bad(s.problems.Errorf(diag.WrongType, t.at, "this is %s, where %s is needed", noun(t.ty), noun(to)).
 		WithHint("give it %s; if it comes from a variable, declare that variable's type", noun(to)))
 }
@@ -69,9 +72,17 @@ func (s scope) unordered(t term) term {
 		WithHint("make it from a list, which keeps its order in both"))
 }
 
+// unique returns a list without the items that it repeats.
+func (s scope) unique(items term) term {
+	if items.isDistinct() {
+		return derived(items.expr, items.ty, items)
+	}
+	return s.unlessNull(items, func(t term) term { return derived(call("list_concat_unique", t.expr), t.ty, items) })
+}
+
 // unlessNull converts what is not null, as Terraform does.
 func (s scope) unlessNull(t term, change func(term) term) term {
-	if !t.nullable {
+	if !t.nullable || t.parts != nil {
 		return change(t)
 	}
 	t.nullable = false
@@ -227,7 +238,9 @@ func (s scope) convertWritten(t term, to cty.Type) term {
 		if !ok {
 			parts[i] = bad(s.problems.Errorf(diag.WrongType, parts[i].at, "the declared type has no place for this").WithHint("remove it, or add it to the type"))
 		}
-		parts[i] = s.convert(parts[i], ty)
+		if parts[i] = s.convert(parts[i], ty); ty.IsSetType() && parts[i].parts != nil && !parts[i].isDistinct() {
+			parts[i] = s.unique(parts[i])
+		}
 		types[i] = parts[i].ty
 		return parts[i].expr
 	}

@@ -69,9 +69,20 @@ func kindOf(address string) *kind {
 // isOrdered tells the provider's lists from its sets.
 func isOrdered(argument string) bool { return argument == "command" || argument == "entrypoint" }
 
-// meansUnset reports whether the provider takes a field's value for none, where stackc would refuse it.
-func meansUnset(block, field string, t term) bool {
-	return t.literal != nil && (block == "volumes" && t.literal.RawEquals(cty.StringVal("")) || field == "external" && t.literal.RawEquals(cty.Zero))
+// everyIPv4 is the provider's default for a port. Without an address, the engine listens on IPv6 too.
+const everyIPv4 = "0.0.0.0"
+
+// asProviderReads returns what the provider makes of a field's value, where stackc would make something else of it.
+func (s scope) asProviderReads(block, field string, t term) term {
+	switch isAddress := block == "ports" && field == "ip"; {
+	case isAddress && t.isNull():
+		t.expr = text(everyIPv4)
+	case isAddress && t.nullable:
+		t.expr = choice(binary(s.again(t), ast.Equal, null()), text(everyIPv4), t.expr)
+	case t.literal != nil && (block == "volumes" && t.literal.RawEquals(cty.StringVal("")) || field == "external" && t.literal.RawEquals(cty.Zero)):
+		t.expr = null()
+	}
+	return t
 }
 
 // addProviderDefaults spells out the defaults of the provider that are not stackc's.
@@ -80,9 +91,8 @@ func addProviderDefaults(block string, row *ast.Map) {
 		key, _ := ast.ConstantText(e.Key)
 		return key == "ip"
 	})
-	// Without an address, the engine listens on IPv6 too.
 	if block == "ports" && !hasIP {
-		row.Entries = append(row.Entries, ast.MapEntry{Key: text("ip"), Value: text("0.0.0.0")})
+		row.Entries = append(row.Entries, ast.MapEntry{Key: text("ip"), Value: text(everyIPv4)})
 	}
 }
 

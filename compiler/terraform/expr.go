@@ -24,6 +24,15 @@ func (s scope) value(e hclsyntax.Expression, expected cty.Type) term {
 	return t
 }
 
+// whole lowers a value of which every part is shown, in its order.
+func (s scope) whole(e hclsyntax.Expression) term {
+	t := s.value(e, anyType)
+	if hasSet(t.ty) {
+		return s.unordered(t)
+	}
+	return t
+}
+
 // unwrap returns e without the parentheses and the "${...}" around it.
 func unwrap(e hclsyntax.Expression) hclsyntax.Expression {
 	for {
@@ -127,7 +136,7 @@ func (s scope) distinctItems(e *hclsyntax.ObjectConsExpr) (items []hclsyntax.Obj
 		key := s.key(item.KeyExpr)
 		if name, ok := key.constantText(); ok {
 			if first, repeated := seen[name]; repeated {
-				same := sameWords(s.tokensIn(first.ValueExpr.Range()), s.tokensIn(item.ValueExpr.Range()))
+				same := s.sameWords(s.tokensIn(first.ValueExpr.Range()), s.tokensIn(item.ValueExpr.Range()))
 				reportRepeat(&s.problems, name, s.span(first.KeyExpr.Range()), key.at, same)
 				continue
 			}
@@ -195,6 +204,15 @@ func (s scope) conditional(e *hclsyntax.ConditionalExpr, expected cty.Type) term
 		return bad(nil)
 	}
 	then, otherwise := s.convert(branches[0], ty), s.convert(branches[1], ty)
+	for i, branch := range []term{then, otherwise} {
+		// Terraform drops repeats beside a true set, and keeps them beside a map's keys or values.
+		if written := branches[i].ty; ty.IsSetType() && written.IsTupleType() && written.Length() > 1 && !branch.isDistinct() && !expected.IsSetType() {
+			return s.unsettled(s.span(e.SrcRange))
+		}
+		if itemType(ty) == anyType && hasSet(itemType(branch.ty)) {
+			ty = like(ty, maybeSet)
+		}
+	}
 	t := derived(choice(condition.expr, then.expr, otherwise.expr), ty, then, otherwise)
 	t.natural = then.natural && otherwise.natural
 	return t
@@ -323,11 +341,15 @@ func (s scope) splat(e *hclsyntax.SplatExpr) term {
 		t := derived(each.expr, cty.List(each.ty), each)
 		t.spread = true
 		return t
-	case over.isGroup, over.resource == nil && (over.ty == anyType || over.nullable && !isSequence(over.ty)):
+	case over.isGroup, over.resource == nil && (over.ty == anyType || over.ty == maybeSet):
 		return bad(s.refuse(over.at, "this is not known to be a list, so [*] cannot be ported").WithHint("write it as [for item in ...]"))
 	case !isSequence(over.ty):
 		only := s.bind(splatItem, over).value(e.Each, anyType)
-		return derived(list(only.expr), cty.List(only.ty), only)
+		t := derived(list(only.expr), cty.List(only.ty), only)
+		if over.nullable {
+			t.expr = choice(binary(s.again(over), ast.Equal, null()), list(), t.expr)
+		}
+		return t
 	}
 	loop, inner := s.enter(over, "", splatItem, [2]string{"", "item"})
 	each := inner.value(e.Each, anyType)

@@ -56,7 +56,7 @@ func translationOf(name string) translation {
 		"abs": {1, 1, invocation.abs}, "ceil": {1, 1, invocation.round}, "floor": {1, 1, invocation.round},
 		"min": {1, many, invocation.extreme}, "max": {1, many, invocation.extreme},
 		"file": {1, 1, invocation.readFile}, "format": {1, many, invocation.format}, "join": {2, many, invocation.join},
-		"replace": {3, 3, invocation.replace}, "strcontains": {2, 2, invocation.strcontains},
+		"replace": {3, 3, invocation.replace}, "strcontains": {2, 2, invocation.strcontains}, "jsonencode": {1, 1, invocation.jsonencode},
 		"compact": {1, 1, invocation.compact}, "concat": {1, many, invocation.concat}, "contains": {2, 2, invocation.contains},
 		"distinct": {1, 1, invocation.distinct}, "toset": {1, 1, invocation.distinct}, "element": {2, 2, invocation.element},
 		"flatten": {1, 1, invocation.flatten}, "keys": {1, 1, invocation.keys}, "values": {1, 1, invocation.keys},
@@ -70,8 +70,6 @@ func translationOf(name string) translation {
 // nearEquivalent says what comes closest to a function that has no exact equivalent.
 func nearEquivalent(name string) string {
 	switch name {
-	case "jsonencode":
-		return "KDSL's to_json writes the same data with spaces in it"
 	case "yamlencode":
 		return "KDSL's to_yaml writes the same data in another layout"
 	case "md5", "sha1", "sha256", "sha512":
@@ -254,6 +252,11 @@ func (c invocation) strcontains() term {
 	return fresh(call("contains", sought.expr, in.expr), cty.Bool, in, sought)
 }
 
+func (c invocation) jsonencode() term {
+	of := c.printable(c.whole(c.args[0]))
+	return fresh(call("to_compact_json", of.expr), cty.String, of)
+}
+
 func (c invocation) compact() term {
 	items := c.sequenceArg(c.args[0])
 	items = c.convert(items, like(items.ty, cty.String))
@@ -308,18 +311,9 @@ func (c invocation) contains() term {
 
 func (c invocation) distinct() term {
 	items := c.uniform(c.sequenceArg(c.args[0]))
-	t := derived(call("list_concat_unique", items.expr), items.ty, items)
-	if c.name != "toset" {
-		return t
-	}
-	seen := map[string]bool{}
-	for _, part := range items.parts {
-		if name, ok := part.constantText(); ok {
-			seen[name] = true
-		}
-	}
-	if t.ty = cty.Set(itemType(items.ty)); items.parts != nil && len(seen) == len(items.parts) {
-		t.expr = items.expr
+	t := c.unique(items)
+	if c.name == "toset" {
+		t.ty = cty.Set(itemType(items.ty))
 	}
 	return t
 }

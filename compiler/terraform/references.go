@@ -131,7 +131,7 @@ func (s scope) part(whole, key term) term {
 			WithHint("write [0].%s for the first, or [*].%[1]s for all", name))
 	case whole.resource != nil && !whole.isGroup:
 		return s.resourceAttribute(whole, key)
-	case whole.ty.IsSetType():
+	case whole.ty.IsSetType(), whole.ty == maybeSet:
 		return s.unordered(whole)
 	case isSequence(whole.ty):
 		key, isNamed = s.convert(key, cty.Number), false

@@ -64,9 +64,9 @@ func (s scope) checkUpload(fields map[string]term) {
 	if path, ok := content.expr.(*ast.Path); ok && format.Expr(path.Root) == "param" {
 		hint = "add hidden = true to param " + format.Name(path.Steps[0].Name) + " in the port"
 	}
-	_, isText := content.expr.(*ast.String)
+	_, isName := content.expr.(*ast.Path)
 	s.problems.Warnf(diag.ShownSecret, content.at, "the upload to %s looks like a credential, but is not hidden, so plans would show it", format.Expr(file.expr)).
-		WithHint("%s", hint).Private = isText
+		WithHint("%s", hint).Private = !isName
 }
 
 // keepSecrets keeps the defaults of sensitive variables out of the diagnostics.

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -24,6 +25,10 @@ const (
 
 // anyType is the type of what only a deploy can tell.
 var anyType = cty.DynamicPseudoType
+
+// maybeSet is the type of what may be or hold a set, and may be something else.
+// It converts to nothing, so that its order can never come to matter.
+var maybeSet = cty.Capsule("value that may be a set", reflect.TypeFor[struct{}]())
 
 // term is a lowered expression, with what is known of its value in Terraform.
 type term struct {
@@ -93,6 +98,17 @@ func (t term) isNull() bool { return t.literal != nil && t.literal.IsNull() }
 
 func (t term) constantText() (string, bool) { return ast.ConstantText(t.expr) }
 
+// isDistinct reports whether t spells out a list that repeats no item.
+func (t term) isDistinct() bool {
+	seen := map[string]bool{}
+	for _, part := range t.parts {
+		if part.literal != nil {
+			seen[part.literal.GoString()] = true
+		}
+	}
+	return t.parts != nil && (len(t.parts) == 1 || len(seen) == len(t.parts))
+}
+
 // again returns t's expression for one more use.
 func (m *module) again(t term) ast.Expr {
 	before := m.repeated
@@ -127,17 +143,27 @@ func partTypes(ty cty.Type) []cty.Type {
 	return nil
 }
 
-// common returns the type that all of types are, or else anyType.
+// common returns the type that all of types are, or else a vague one.
 func common(types []cty.Type) cty.Type {
 	if len(types) == 0 || slices.ContainsFunc(types, func(ty cty.Type) bool { return !ty.Equals(types[0]) }) {
-		return anyType
+		return vague(types...)
 	}
 	return types[0]
 }
 
+// vague returns a type that tells only whether any of types has a set.
+func vague(types ...cty.Type) cty.Type {
+	if slices.ContainsFunc(types, hasSet) {
+		return maybeSet
+	}
+	return anyType
+}
+
 func itemType(ty cty.Type) cty.Type { return common(partTypes(ty)) }
 
-func hasSet(ty cty.Type) bool { return ty.IsSetType() || slices.ContainsFunc(partTypes(ty), hasSet) }
+func hasSet(ty cty.Type) bool {
+	return ty == maybeSet || ty.IsSetType() || slices.ContainsFunc(partTypes(ty), hasSet)
+}
 
 func typeSize(ty cty.Type) int {
 	size := 1
@@ -154,7 +180,7 @@ func bounded(ty cty.Type) cty.Type {
 	}
 	item := itemType(ty)
 	if typeSize(item) >= maxTypeSize {
-		item = anyType
+		item = vague(item)
 	}
 	return like(ty, item)
 }

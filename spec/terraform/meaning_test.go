@@ -57,6 +57,20 @@ variable "s"       { default = "a-b" }
 variable "digits"  { default = "12" }
 variable "one"     { default = "1" }
 variable "off"     { default = "false" }
+variable "none"    { default = null }
+variable "no_size" {
+  type     = number
+  default  = null
+  nullable = true
+}
+variable "no_tags" {
+  type    = set(string)
+  default = null
+}
+variable "roles" {
+  type    = map(set(string))
+  default = { web = ["a", 1, "1"] }
+}
 variable "names" {
   type    = list(string)
   default = ["x", 2, true, "", "x"]
@@ -84,6 +98,8 @@ func judge() *hcl.EvalContext {
 		Variables: map[string]cty.Value{"var": cty.ObjectVal(map[string]cty.Value{
 			"n": n(7), "minus": n(-3), "half": cty.NumberFloatVal(1.5), "yes": cty.True, "no": cty.False,
 			"s": s("a-b"), "digits": s("12"), "one": s("1"), "off": s("false"),
+			"none": cty.NullVal(cty.String), "no_size": cty.NullVal(cty.Number), "no_tags": cty.NullVal(cty.Set(cty.String)),
+			"roles": cty.MapVal(map[string]cty.Value{"web": cty.SetVal([]cty.Value{s("a"), s("1")})}),
 			"names": cty.ListVal([]cty.Value{s("x"), s("2"), s("true"), s(""), s("x")}),
 			"sizes": cty.ListVal([]cty.Value{n(3), n(1), n(2)}),
 			"ports": cty.MapVal(map[string]cty.Value{"a": n(1), "b": n(2)}),
@@ -94,7 +110,7 @@ func judge() *hcl.EvalContext {
 			"abs": ctylib.AbsoluteFunc, "ceil": ctylib.CeilFunc, "floor": ctylib.FloorFunc, "min": ctylib.MinFunc, "max": ctylib.MaxFunc,
 			"compact": ctylib.CompactFunc, "concat": ctylib.ConcatFunc, "contains": ctylib.ContainsFunc, "distinct": ctylib.DistinctFunc,
 			"element": ctylib.ElementFunc, "flatten": ctylib.FlattenFunc, "format": ctylib.FormatFunc, "join": ctylib.JoinFunc,
-			"jsondecode": ctylib.JSONDecodeFunc, "keys": ctylib.KeysFunc, "values": ctylib.ValuesFunc, "length": ctylib.LengthFunc,
+			"jsondecode": ctylib.JSONDecodeFunc, "jsonencode": ctylib.JSONEncodeFunc, "keys": ctylib.KeysFunc, "values": ctylib.ValuesFunc, "length": ctylib.LengthFunc,
 			"lookup": ctylib.LookupFunc, "merge": ctylib.MergeFunc, "range": ctylib.RangeFunc, "replace": ctylib.ReplaceFunc,
 			"split": ctylib.SplitFunc, "tostring": ctylib.MakeToFunc(cty.String), "tonumber": ctylib.MakeToFunc(cty.Number),
 			"tobool": ctylib.MakeToFunc(cty.Bool), "tolist": ctylib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
@@ -169,12 +185,31 @@ func TestExpressionsKeepTheirMeaning(t *testing.T) {
 		`lookup(var.ports, "z", "9")`, `lookup({ a = 1 }, "z", "9")`, `merge(var.ports, { a = "x" })`, `tolist([1, "a"])`, `tomap({ a = true, b = "x" })`,
 		`range(3)`, `range(var.minus)`, `range(var.n, 4)`, `range(0, 7, 3)`, `jsondecode("{\"a\": [1]}").a[0]`, `tonumber(var.digits)`,
 		`jsondecode("1") + jsondecode("\"2\"")`, `tobool(var.off)`,
+		`var.none`, `var.none == null ? "a" : "${var.none}!"`, `tostring(var.no_size)`, `var.no_size != null ? var.no_size + 1 : 0`, `var.no_tags == null`,
+		`var.none[*]`, `(var.yes ? var.s : null)[*]`, `compact([var.none, "a"])`, `toset(var.no ? var.names : null) == null`, `length(var.roles.web)`,
+		`jsonencode({ z = [1.0, 1.5, 1e18, null, var.none], "é<" = var.hosts, B = var.ports })`, `jsonencode(var.n * 2)`, `jsonencode({})`,
+		`jsonencode("<a&b> \"\\/ \u0000\u0008\u000c\t\n\u001f\u007f é \u2028\u2029 😀")`, `jsonencode(jsondecode("[1.0, 1e3, 1e-5, 1e21]"))`,
 	} {
 		want, ok := terraformValue(t, expression)
 		if !ok {
 			t.Errorf("HCL refuses %s", expression)
 		} else if problems := compare(t, expression, want); problems != nil {
 			t.Errorf("%s: %v", expression, problems)
+		}
+	}
+}
+
+func TestOrderAndRepeatsOfASetAreKeptOrRefused(t *testing.T) {
+	for _, expression := range []string{
+		`join(",", [keys(var.ports), ["z"]][var.n - 7])`, `join(",", lookup({ a = keys(var.ports) }, var.yes ? "a" : "b", []))`,
+		`merge(var.ports, { z = keys(var.ports) })`, `[for x in [keys(var.ports), ["z"]] : x[0]]`, `{ (var.s) = values(var.ports), z = 1 }`,
+		`var.yes ? [keys(var.ports), jsondecode("[]")] : []`, `jsonencode({ a = keys(var.ports) })`, `concat([keys(var.ports)], var.hosts)`,
+		`length(var.yes ? ["a", "a"] : toset(["b"]))`,
+	} {
+		if want, ok := terraformValue(t, expression); ok {
+			_ = compare(t, expression, want) // a refusal will do
+		} else {
+			t.Errorf("HCL refuses %s", expression)
 		}
 	}
 }
@@ -199,13 +234,14 @@ var forms = map[string][2][]string{
 			`"${<S>}-${<N>}"`, `"${<B>}."`, `"${<S>}"`, `"%{ if <B> }${<N>}%{ endif }"`, "(<B> ? <S> : <N>)", "(<B> ? <B> : <S>)", "tostring((<B> ? null : <S>))",
 			"join(<S>, <L>)", "element(<L>, 4)", "<L>[0]", `format("%s:%s", <S>, <B>)`, `replace(<S>, "a", <S>)`, "{ a = <S>, b = <N> }.a",
 			`{ a = <S>, b = <B> }[(<B> ? "a" : "b")]`, "lookup({ a = <B> }, <S>, <N>)",
+			"(var.none == null ? <S> : var.none)", "jsonencode({ b = <S>, a = [<N>, <L>] })",
 		},
 	},
 	"L": {
 		{"var.names", "var.sizes", "[]", `["a", 1]`, "var.hosts[*].up", "keys(var.ports)"},
 		{
 			"[<S>, <S>]", "[<N>]", "[<B>, <N>]", "concat(<L>, <L>)", "compact(<L>)", "distinct(<L>)", "tolist(<L>)", "(<B> ? <L> : <L>)", `split("-", <S>)`,
-			`[for x in <L> : "${x}!"]`, "[for i, x in <L> : x if i != 1]", "flatten([<L>, <L>])",
+			`[for x in <L> : "${x}!"]`, "[for i, x in <L> : x if i != 1]", "flatten([<L>, <L>])", "[<L>, <L>][(<B> ? 0 : 1)]",
 		},
 	},
 }

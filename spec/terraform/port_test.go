@@ -123,6 +123,35 @@ func TestTheKubeletSeedIsPortedWhole(t *testing.T) {
 	}
 }
 
+func TestVariablesThatAreNullLeaveTheProvidersDefaults(t *testing.T) {
+	text := container("user = var.user", "memory = var.memory", "dns = var.dns", "ports {", "internal = 80", "ip = var.ip", "}", "ports {", "internal = 81", "ip = null", "}")
+	for _, name := range []string{"user", "memory", "dns", "ip"} {
+		text += "variable \"" + name + "\" { default = null }\n"
+	}
+	result, problems := portText(text)
+	if len(problems) > 0 {
+		t.Fatal(problems)
+	}
+	for want, given := range map[string]map[string]string{
+		`[null,null,null,"0.0.0.0","0.0.0.0"]`:          nil,
+		`["me",64,["192.0.2.1"],"127.0.0.1","0.0.0.0"]`: {"user": "me", "memory": "64", "dns": "192.0.2.1", "ip": "127.0.0.1"},
+	} {
+		params := map[string]compiler.Given{}
+		for name, text := range given {
+			params[name] = compiler.Given{Value: value.String(text)}
+		}
+		g, problems := compile(result, params)
+		if len(problems) > 0 {
+			t.Fatal(problems)
+		}
+		in := g.Nodes[0].Inputs
+		ports := in.Get("ports").Items()
+		if got := value.List(in.Get("user"), in.Get("memory"), in.Get("dns"), ports[0].Get("ip"), ports[1].Get("ip")).JSON(); string(got) != want {
+			t.Errorf("with %v, got %s, want %s", given, got, want)
+		}
+	}
+}
+
 // container has the lines from its fourth on.
 func container(lines ...string) string {
 	return "resource \"docker_container\" \"c\" {\nname = \"cc\"\nimage = \"i\"\n" + strings.Join(lines, "\n") + "\n}\n"
@@ -177,7 +206,8 @@ func TestEachProblemIsReportedAtItsLine(t *testing.T) {
 		{output(`file("gone")`), "2:unreadable-file", false},
 		{output(`file("logo.png")`), "2:not-ported", false},
 		{output(`file(var.path)`), "2:not-ported", false},
-		{"variable \"v\" {\ndefault = null\n}", "2:not-ported", false},
+		{"variable \"v\" {\ndefault = 1\nnullable = true\n}", "3:not-ported", false},
+		{output(`jsonencode([1 / 3])`), "2:not-ported", false},
 		{"variable \"region\" {}\n" + output("var.regoin"), "3:unknown-param", true},
 		{"locals {\na = local.b\nb = local.a\n}", "3:cycle", false},
 		{output("1 +"), "2:syntax", false},
@@ -206,6 +236,8 @@ func TestEachProblemIsReportedAtItsLine(t *testing.T) {
 func TestSecretsAreNotQuoted(t *testing.T) {
 	for _, text := range []string{
 		upload("/a", `"password=hunter2"`),
+		upload("/a", `base64encode("password=hunter2")`),
+		upload("/a", `jsonencode({ password = "hunter2" })`),
 		"variable \"v\" {\ntype = number\nsensitive = true\ndefault = \"hunter2\"\n}",
 	} {
 		if _, problems := portText(text); len(problems) != 1 || !problems[0].Private || strings.Contains(problems.Error(), "hunter2") {

@@ -88,7 +88,6 @@ func (v *variable) setDefault(e hclsyntax.Expression) {
 	t := v.value(e, anyType)
 	switch {
 	case t.isNull():
-		t = bad(v.refuse(t.at, "a default of null cannot be ported: a param always has a value").WithHint(`use another default, such as "", and test for that`))
 	case v.ty == cty.NilType && len(t.parts) > 0 && itemType(t.ty) == anyType:
 		v.ty = t.ty
 	case v.ty == cty.NilType && (isSequence(t.ty) || isMapping(t.ty)):
@@ -130,7 +129,7 @@ func (s scope) variable(name string, expected cty.Type, at source.Range) term {
 		t.numbers = []*variable{v}
 	}
 	if v.ty.IsSetType() {
-		t.expr = call("list_concat_unique", t.expr)
+		t.expr = s.unique(t).expr
 	}
 	return t
 }
@@ -154,6 +153,8 @@ func (v *variable) lower(file *cursor) ast.Decl {
 	for _, e := range entries(v.block.Body) {
 		var a *ast.Attribute
 		switch at := v.span(e.at); {
+		case e.name == "default" && v.fallback.isNull():
+			a = attribute("optional", boolean(true), at)
 		case e.name == "default":
 			a = attribute(e.name, v.fallback.expr, at)
 		case e.name == "description":
@@ -164,7 +165,7 @@ func (v *variable) lower(file *cursor) ast.Decl {
 			if c.opening == "" {
 				c.opening = v.trailing(e.at.End.Byte)
 			}
-		case e.name == "nullable" && !v.flag(e):
+		case e.name == "nullable" && v.flag(e) == v.fallback.isNull():
 		case e.name == "validation" && e.block != nil:
 			constraint := v.validation(e.block)
 			constraint.Trivia = c.around(e.at)
@@ -254,79 +255,4 @@ func takeHeading(tree *ast.File) []string {
 	}
 	trivia.BlankBefore = true
 	return takeApart(trivia)
-}
-
-// local is a named value, which becomes a let.
-type local struct {
-	scope scope
-	name  *name
-	value hclsyntax.Expression
-	// started is set once its lowering has begun, and lowered once that is done.
-	started bool
-	lowered *term
-}
-
-func (l *local) lower(at source.Range) term {
-	switch {
-	case l.lowered != nil:
-	case l.started:
-		return bad(l.scope.problems.Errorf(diag.Cycle, at, "%s depends on itself", at.Text()).WithHint("break the loop"))
-	case l.scope.waiting == maxWaiting:
-		return bad(l.scope.problems.Errorf(diag.Limit, at, "more than %d locals in a row each use a later one", maxWaiting).WithHint("declare each before it is used"))
-	default:
-		l.started = true
-		l.scope.waiting++
-		t := l.scope.lower(l.value, anyType)
-		l.scope.waiting--
-		l.lowered = &t
-	}
-	return *l.lowered
-}
-
-func (l *local) reference(at source.Range) term {
-	t := l.lower(at)
-	if !t.isBad() {
-		t.expr, t.literal, t.parts, t.spread = ident(l.name.text), nil, nil, false
-	}
-	return t
-}
-
-func (l *local) let(c *cursor, item hcl.Range) ast.Decl {
-	at := c.span(item)
-	t := l.lower(at)
-	return &ast.Let{Pos: ast.Pos{At: at}, Trivia: c.around(item), Name: ast.Name{Text: l.name.text}, Value: t.expr}
-}
-
-func (s scope) output(b *hclsyntax.Block, file *cursor) ast.Decl {
-	decl := &ast.Output{Pos: ast.Pos{At: s.span(b.DefRange())}, Name: ast.Name{Text: b.Labels[0]}}
-	c, sensitive := s.between(braces(b)), false
-	for _, e := range entries(b.Body) {
-		var t term
-		switch e.name {
-		case "value":
-			if t = s.value(s.expression(e), anyType); hasSet(t.ty) {
-				s.unordered(t)
-			}
-		case "description":
-			t = s.as(s.expression(e), cty.String)
-		case "sensitive":
-			sensitive = s.flag(e)
-			continue
-		case "depends_on":
-			s.passOver(c, e, "outputs are read once the whole stack is deployed")
-			continue
-		default:
-			s.refuseItem(s.span(e.nameAt), "%s of an output cannot be ported", e.name)
-			continue
-		}
-		a := attribute(e.name, t.expr, s.span(e.at))
-		a.Trivia = c.around(e.at)
-		decl.Body.Items = append(decl.Body.Items, a)
-	}
-	if a := decl.Body.Attribute("value"); a != nil && sensitive {
-		a.Value = call("secret", a.Value)
-	}
-	decl.Body.Inside, decl.Trivia = c.finish(), apart(file, b)
-	decl.Body.Broken = len(decl.Body.Items) > 1
-	return decl
 }

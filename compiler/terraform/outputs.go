@@ -1,0 +1,40 @@
+package terraform
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/stackc/stackc/compiler/ast"
+)
+
+func (s scope) output(b *hclsyntax.Block, file *cursor) ast.Decl {
+	decl := &ast.Output{Pos: ast.Pos{At: s.span(b.DefRange())}, Name: ast.Name{Text: b.Labels[0]}}
+	c, sensitive := s.between(braces(b)), false
+	for _, e := range entries(b.Body) {
+		var t term
+		switch e.name {
+		case "value":
+			t = s.whole(s.expression(e))
+		case "description":
+			t = s.as(s.expression(e), cty.String)
+		case "sensitive":
+			sensitive = s.flag(e)
+			continue
+		case "depends_on":
+			s.passOver(c, e, "outputs are read once the whole stack is deployed")
+			continue
+		default:
+			s.refuseItem(s.span(e.nameAt), "%s of an output cannot be ported", e.name)
+			continue
+		}
+		a := attribute(e.name, t.expr, s.span(e.at))
+		a.Trivia = c.around(e.at)
+		decl.Body.Items = append(decl.Body.Items, a)
+	}
+	if a := decl.Body.Attribute("value"); a != nil && sensitive {
+		a.Value = call("secret", a.Value)
+	}
+	decl.Body.Inside, decl.Trivia = c.finish(), apart(file, b)
+	decl.Body.Broken = len(decl.Body.Items) > 1
+	return decl
+}
