@@ -115,7 +115,7 @@ func (l *library) File(from *check.Module, path string, at source.Range) (value.
 		span.Origin = value.Origin{Range: source.NewFile(path, span.Text).Range(0, len(data)), Line: 1}
 		l.diags = append(l.diags, diag.CheckIgnores(span.Origin.Range.File)...)
 	} else {
-		span.Text = base64.StdEncoding.EncodeToString(data)
+		span.Text, span.Origin.Encoded = base64.StdEncoding.EncodeToString(data), true
 	}
 	l.files[path] = value.Spans(span)
 	return l.files[path], nil

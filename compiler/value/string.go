@@ -22,6 +22,8 @@ type Origin struct {
 	// Line is the line of Range's file on which the span starts, if the text
 	// stands there line for line, as a block or a get_file does. Otherwise 0.
 	Line int32
+	// Encoded is set if the text is the base64 of a file that is not UTF-8.
+	Encoded bool
 }
 
 // Cut splits a known span at a byte offset, keeping both origins right.

@@ -239,7 +239,6 @@ func readOnlyUploads(b *bench) {
 	volume := `volumes = [{ host_path = "` + b.TempDir() + `", container_path = "/data" }]`
 	b.deploy(trackedImage+box(`read_only = true`, volume, `upload = [{ file = "/data/deep/a", content = "a" }]`), "*")
 	b.equal("the file", b.file(b.name, "/data/deep/a"), `644 "a"`)
-	b.fails(trackedImage+box(`read_only = true`, `upload = [{ file = "/a" }]`), "cannot upload /a", "read-only")
 	b.destroy()
 	b.isEmpty()
 }

@@ -36,6 +36,9 @@ var sampleValues = map[string]string{
 	"port_specs":         `["8VALUE"]`,
 	"volumes":            `{ "/h" = "/cVALUE" }`,
 	"memory":             `VALUE0000000`,
+	"cpu_set":            `"VALUE"`,
+	"cpu_shares":         `VALUE00`,
+	"working_dir":        `"/wVALUE"`,
 }
 
 // companions are what a property or a field needs beside it.

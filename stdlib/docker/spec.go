@@ -47,10 +47,14 @@ type mistake struct {
 func (m mistake) Error() string { return m.message }
 
 func specOf(typeName string, inputs value.Value) *spec {
+	read := nativeSpec
 	if typeName == HeatContainerType {
-		return heatSpec(inputs)
+		read = heatSpec
 	}
-	return nativeSpec(inputs)
+	s := read(inputs)
+	s.checkProcess(inputs)
+	s.checkFiles(inputs)
+	return s
 }
 
 func (s *spec) err() error {
@@ -184,7 +188,9 @@ func (s *spec) publish(inner network.Port, ip, outer value.Value) {
 // mount makes a volume of the container's own if there is no source.
 func (s *spec) mount(source string, target value.Value, mode string) {
 	at := path.Clean(target.Text())
-	if slices.Contains(s.mounts, at) {
+	if at == "/" {
+		s.refuse(target, "a volume cannot be mounted at %s, the root folder; choose a folder below it")
+	} else if slices.Contains(s.mounts, at) {
 		s.refuse(target, "two volumes are mounted at %s; keep one")
 	}
 	if s.mounts = append(s.mounts, at); source == "" {
