@@ -48,6 +48,8 @@ type Held struct {
 	What string
 	// Values identify the thing. They may be unknown or secret.
 	Values []value.Value
+	// HandedOver is as in its Claim.
+	HandedOver bool
 }
 
 // Holds returns what an object with these inputs claims.
@@ -68,7 +70,7 @@ func (t *Type) Holds(inputs value.Value) []Held {
 				}
 			}
 			for _, values := range combinations(holder, claim.Paths) {
-				held = append(held, Held{What: claim.What, Values: slices.Concat(also, values)})
+				held = append(held, Held{What: claim.What, Values: slices.Concat(also, values), HandedOver: claim.HandedOver})
 			}
 		}
 	}

@@ -282,4 +282,7 @@ type Claim struct {
 	Paths []string `json:"paths"`
 	// Also lists properties of the item or object that tell such things apart, set or not.
 	Also []string `json:"also"`
+	// HandedOver is set if the driver's create takes the thing from the object that
+	// it replaces, and gives it back if it fails. That one need not be deleted first.
+	HandedOver bool `json:"handed_over"`
 }

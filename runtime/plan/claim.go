@@ -82,7 +82,9 @@ func (g givers) of(taker *Operation, claim string, held schema.Held) []*Operatio
 			}
 		}
 	}
-	return found
+	return slices.DeleteFunc(found, func(old *Operation) bool {
+		return held.HandedOver && taker.sendsCreate() && old.PartOf == taker && old.Action == Delete && old.Type == taker.Type
+	})
 }
 
 // shows reports whether op's object is seen to have something. The last value is

@@ -18,6 +18,9 @@ import (
 func (c containers) Check(ctx context.Context, object driver.Object) error {
 	image := object.Inputs.Get("image")
 	if image.IsNull() { // an update
+		if e, _, _ := c.locate(ctx, object); e != nil { // a Checker passes what it cannot find out
+			return c.checkName(ctx, e, object.Inputs.Get("name"))
+		}
 		return nil
 	}
 	if err := specOf(c.typeName, object.Inputs).err(); err != nil {
@@ -27,18 +30,26 @@ func (c containers) Check(ctx context.Context, object driver.Object) error {
 	if e == nil {
 		return err
 	}
-	if name := object.Inputs.Get("name"); name.Text() != "" && !name.HasUnknown() {
-		// A container that stackc made is the plan's to judge.
-		holder, _ := e.inspect(ctx, name.Text())
-		if holder != nil && holder.name() == name.Text() && holder.marker().Stack != c.Stack.Name() && !c.isRecorded(holder.ID) {
-			return nameTaken(e, holder)
-		}
+	if err := c.checkName(ctx, e, object.Inputs.Get("name")); err != nil {
+		return err
 	}
 	// One that has claims may be deleted before the pull.
 	atStake := slices.ContainsFunc(c.initial, func(o state.Object) bool {
 		return o.Address.String() == object.Marker.Address && o.Phase == state.Current && len(o.Claims) > 0
 	})
 	return c.checkImage(ctx, e, image, atStake)
+}
+
+// checkName refuses the name of a stranger. A container that stackc made is the plan's to judge.
+func (d *Docker) checkName(ctx context.Context, e *engine, name value.Value) error {
+	if name.Text() == "" || name.HasUnknown() {
+		return nil
+	}
+	holder, _ := e.inspect(ctx, name.Text())
+	if holder != nil && holder.name() == name.Text() && holder.marker().Stack != d.Stack.Name() && !d.isRecorded(holder.ID) {
+		return nameTaken(e, holder)
+	}
+	return nil
 }
 
 func (d *Docker) isRecorded(id string) bool {

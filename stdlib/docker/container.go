@@ -89,6 +89,9 @@ func (c containers) Create(ctx context.Context, object driver.Object) (driver.Ob
 	if err != nil {
 		return driver.Observation{ID: object.ID}, errors.Join(err, succession.undo(ctx, object))
 	}
+	c.mu.Lock()
+	c.successions[object.ID] = succession
+	c.mu.Unlock()
 	if seen, err := c.look(ctx, e, at, object); err == nil && seen.Status != driver.Gone {
 		return seen, nil
 	}
@@ -201,7 +204,8 @@ func (c containers) Delete(ctx context.Context, object driver.Object) (bool, err
 	}
 	switch {
 	case err == nil || errdefs.IsNotFound(err):
-		return true, nil
+		err = c.reinstate(ctx, object.ID)
+		return err == nil, err
 	case errdefs.IsConflict(err): // an earlier request is still at it
 		return false, e.failed(driver.InUse, "remove the container", err)
 	}

@@ -31,6 +31,7 @@ var contract = map[string]func(*bench){
 	"shared data":       sharedData,
 	"refusal":           refusal,
 	"heat":              heatContainer,
+	"failed version":    failedVersion,
 }
 
 func TestContractOnSimulator(t *testing.T) {
@@ -184,6 +185,7 @@ func strangers(b *bench) {
 	namesake := b.stranger(b.name, b.image, nil)
 	b.fails(trackedImage+box(), "has another container named "+b.name, "left alone")
 	b.deploy(trackedImage+box(`name = "NAME-own"`), "create box")
+	b.fails(trackedImage+box(), "has another container named "+b.name, "left alone") // as a rename
 
 	// A container of an image that was committed from the stack's has all of its labels.
 	labels := b.inspect(b.name + "-own").Config.Labels

@@ -76,6 +76,8 @@ type Docker struct {
 	engines map[string]func() (*engine, error)
 	// sightings has each container as it was last seen.
 	sightings map[string]sighting
+	// successions has what made way for each container that the run has created.
+	successions map[string]succession
 }
 
 // New touches neither a file nor the network.
@@ -89,7 +91,7 @@ func New(options Options, scope Scope, servers Servers) *Docker {
 	d := &Docker{
 		Scope: scope, options: options, servers: servers, registry: newRegistry(options), initial: scope.Stack.Objects(),
 		nodes: map[string]*graph.Node{}, doomed: map[string]graph.Address{},
-		engines: map[string]func() (*engine, error){}, sightings: map[string]sighting{},
+		engines: map[string]func() (*engine, error){}, sightings: map[string]sighting{}, successions: map[string]succession{},
 	}
 	if scope.Graph != nil {
 		for _, n := range scope.Graph.Nodes {

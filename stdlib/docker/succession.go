@@ -15,9 +15,8 @@ import (
 )
 
 // succession is a container's taking over from the others of its address on the
-// same engine. The plan deletes those first if it can see them clash. It cannot
-// where a name was unknown, where two addresses overlap, where ports are the
-// host's own or where both write to one volume, and then they make way here.
+// same engine. They make way here, and are deleted only once it runs, so that a
+// version that cannot start leaves the one before it at work.
 type succession struct {
 	engine       *engine
 	predecessors []*predecessor
@@ -63,9 +62,10 @@ func (s succession) freeName(ctx context.Context, name string) error {
 }
 
 // stopRivals stops those that cannot run beside a container that is about to start.
+// To give a name is to ask for only one at a time.
 func (s succession) stopRivals(ctx context.Context, host *container.HostConfig) error {
 	for _, p := range s.predecessors {
-		if p.was.State.Running && (p.sharesPort(host) || p.sharesData(host)) {
+		if p.was.State.Running && (p.renamed || p.sharesPort(host) || p.sharesData(host)) {
 			p.stopped = true
 			if err := s.engine.stop(ctx, p.was.ID, graceOf(p.record)); err != nil {
 				return s.engine.failure("stop the old container", err)
@@ -119,7 +119,7 @@ func writable(host *container.HostConfig) (places []string) {
 	return places
 }
 
-// undo puts them back to work after their successor has failed. That has no id if it was never made.
+// undo puts them back to work after their successor has failed. That has no id if it was never made, or has gone.
 func (s succession) undo(ctx context.Context, successor driver.Object) error {
 	var failures []error
 	for _, p := range s.predecessors {
@@ -130,8 +130,10 @@ func (s succession) undo(ctx context.Context, successor driver.Object) error {
 			failures = append(failures, s.engine.rename(ctx, p.was.ID, p.was.name()))
 		}
 		if p.stopped && p.record.Phase == state.Current {
-			// The engine may be restarting the successor, or only the answer to its start was lost.
-			err := s.engine.stop(ctx, successor.ID, int(successor.Inputs.Get(graceProperty).Int()))
+			var err error
+			if successor.ID != "" { // the engine may be restarting it, or only the answer to its start was lost
+				err = s.engine.stop(ctx, successor.ID, int(successor.Inputs.Get(graceProperty).Int()))
+			}
 			if err == nil || errdefs.IsNotFound(err) {
 				_, err = s.engine.ContainerStart(ctx, p.was.ID, client.ContainerStartOptions{})
 			}
@@ -139,4 +141,18 @@ func (s succession) undo(ctx context.Context, successor driver.Object) error {
 		}
 	}
 	return asRefused(errors.Join(failures...))
+}
+
+// reinstate puts back to work what made way for a container that a rollback has removed.
+func (d *Docker) reinstate(ctx context.Context, removedID string) error {
+	d.mu.Lock()
+	s := d.successions[removedID]
+	d.mu.Unlock()
+	revived := succession{engine: s.engine}
+	for _, p := range s.predecessors {
+		if o, _ := d.Stack.Object(p.record.Token()); o.Phase == state.Current && !o.Deleting {
+			revived.predecessors = append(revived.predecessors, p)
+		}
+	}
+	return revived.undo(ctx, driver.Object{})
 }
