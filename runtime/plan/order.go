@@ -10,7 +10,7 @@ import (
 	"github.com/stackc/stackc/runtime/state"
 )
 
-// Every rule of order is in this file. The usual flow is create, repoint, delete.
+// Every rule of order is here, in clearing.go or in batch.go. The usual flow is create, repoint, delete.
 // A claim turns it round for some objects, which makes the other rules contradict
 // each other, so each link has a strength and the weakest in a cycle give way.
 
