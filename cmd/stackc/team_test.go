@@ -87,14 +87,14 @@ func (m *team) requireOneStack() {
 		m.Errorf("the stacks are %+v", stacks)
 	}
 	m.stackc("plan", "stack.kdsl", "--exit-code")
-	m.stackc("destroy", "stack.kdsl", "--yes")
+	m.stackc("destroy", "--stack", "stack", "--yes")
 	requireServers(m.t, m.cloud)
 }
 
 func TestPostgresTeam(t *testing.T) {
 	t.Parallel()
 	server := pgtest.Start(t)
-	for name, test := range map[string]func(*team){
+	tests := map[string]func(*team){
 		"eight deploys at once make one stack": eightAtOnce,
 		"killing the holder frees the lock":    killHolder,
 		"no secret can be read":                noSecretIsReadable,
@@ -102,9 +102,14 @@ func TestPostgresTeam(t *testing.T) {
 		"no mistake shows the password":        mistakesHidePassword,
 		"a stack moves in and out":             moveInAndOut,
 		"a stack is not changed by accident":   noAccidents,
+		"a namesake elsewhere is another's":    namesakeElsewhere,
 		"round trips are few":                  roundTrips,
 		"one template serves three stages":     stages,
-	} {
+	}
+	if *suspend {
+		tests["a holder that wakes sends nothing"] = wakingHolder
+	}
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(newTeam(t, server))
@@ -155,7 +160,7 @@ func eightAtOnce(m *team) {
 	if waited := len(saying(deploys, "Waiting for stack")); waited != 7 || len(creates) != 2 {
 		m.Errorf("%d runs waited, and %d servers were created", waited, len(creates))
 	}
-	m.stackc("deploy", "stack.kdsl")
+	m.stackc("deploy", "stack.kdsl", "--stack", "stack")
 	m.requireOneStack()
 }
 
@@ -383,6 +388,25 @@ group nodes: OS::Nova::Server { @count = param.n, name = "node", flavor = "m1.ti
 	m.stackc("deploy", "stack.kdsl", "-P", "n=3", "--yes", "--stack", "stack")
 	m.stackc("deploy", "stack.kdsl", "-P", "n=1", "--yes")
 	requireServers(m.t, m.cloud, "node")
+}
+
+func namesakeElsewhere(m *team) {
+	m.stackc("deploy", "stack.kdsl")
+	m.ok(os.Mkdir(filepath.Join(m.dir, "other"), 0o700))
+	m.write("other/stack.kdsl", strings.ReplaceAll(twoInARow, "cirros", "coreos"))
+	m.setenv(state.NewKeyVariable, "a passphrase that is long enough")
+	for _, command := range [][]string{{"deploy", "--yes"}, {"destroy", "--yes"}, {"state", "forget", "first", "--yes"}, {"state", "rekey"}} {
+		m.refused(1, "may be someone else's", append(command, "other/stack.kdsl")...)
+	}
+	m.stackc("status", "other/stack.kdsl")
+	m.write("other/stack.kdsl", twoInARow)
+	m.stackc("deploy", "other/stack.kdsl", "--stack", "stack")
+	m.requireOneStack()
+
+	// A name is free again once its stack has been destroyed.
+	m.stackc("deploy", "other/stack.kdsl")
+	m.refused(1, filepath.Join("other", "stack.kdsl"), "destroy", "stack.kdsl", "--yes")
+	m.stackc("destroy", "other/stack.kdsl", "--yes")
 }
 
 func roundTrips(m *team) {

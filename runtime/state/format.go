@@ -68,6 +68,8 @@ type storedHeader struct {
 	Cloud   string `json:"cloud,omitempty"`
 	Project string `json:"project,omitempty"`
 	Region  string `json:"region,omitempty"`
+	// MadeFrom is the host and the path of a template.
+	MadeFrom string `json:"made_from,omitempty"`
 	// Key is the data key, sealed with age.
 	Key []byte `json:"key,omitempty"`
 	// OtherKeys is the same under other keys, while a rekey is unfinished.
@@ -280,7 +282,9 @@ func (s *Stack) decode(records Records) (err error) {
 			continue
 		}
 		s.sums[key] = binary.BigEndian.Uint64(record)
-		if s.decodeRecord(key, record[checksumSize:]) != nil {
+		if err := s.decodeRecord(key, record[checksumSize:]); errors.Is(err, errors.ErrUnsupported) {
+			return fmt.Errorf("%s has a record %q, which a later release wrote; upgrade stackc", what, key)
+		} else if err != nil {
 			return damaged(what, "the record "+key+" cannot be read")
 		}
 	}

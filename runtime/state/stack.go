@@ -92,6 +92,20 @@ func (s *Stack) Name() string { return s.header.Stack }
 // Lineage tells this stack from any other of the same name. It is stack.id.
 func (s *Stack) Lineage() string { return s.header.Lineage }
 
+// MadeFrom returns where the template was that gave the stack its first objects, if that is known.
+func (s *Stack) MadeFrom() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.header.MadeFrom
+}
+
+// NoteMadeFrom sets MadeFrom, which is stored only if something else changes.
+func (s *Stack) NoteMadeFrom(place string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.header.MadeFrom = place
+}
+
 // Serial counts the writes.
 func (s *Stack) Serial() uint64 {
 	s.mu.Lock()

@@ -84,7 +84,7 @@ func (a *app) adopt(ctx context.Context, f adoptFlags, nameOrID string) (err err
 	if err != nil {
 		return err
 	}
-	if t.name = cmp.Or(f.target.stack, in.settings.Stack.Name); f.release {
+	if t.name, t.namedAfterFile = cmp.Or(f.target.stack, in.settings.Stack.Name), false; f.release {
 		return t.release(ctx, nameOrID, f.yes)
 	}
 	connected, err := t.connect(false, docker.Scope{})
@@ -117,6 +117,7 @@ func (a *app) adopt(ctx context.Context, f adoptFlags, nameOrID string) (err err
 	if err != nil {
 		return err
 	}
+	t.template = filepath.Join(f.dir, ported.Files[0].Path)
 	ported.Files = append(ported.Files, live.Note(t.name, session.Target))
 	if err := checkVacant(f.dir, ported.Files); err != nil {
 		return err
@@ -132,7 +133,7 @@ func (a *app) adopt(ctx context.Context, f adoptFlags, nameOrID string) (err err
 	if err := live.CheckUnchanged(ctx); err != nil {
 		return err
 	}
-	if err := writeNew(f.dir, ported.Files, func() error { return stack.Commit(ctx) }); err != nil {
+	if err := writeNew(f.dir, ported.Files, func() error { return t.commit(ctx, stack) }); err != nil {
 		return err
 	}
 	a.err.Diagnostics(append(warnings, more...).Shown())

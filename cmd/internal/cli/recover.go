@@ -165,7 +165,7 @@ func (t *target) storeRecovered(ctx context.Context, stack *state.Stack, yes boo
 			return err
 		}
 	}
-	if err := stack.Commit(ctx); err != nil {
+	if err := t.commit(ctx, stack); err != nil {
 		return err
 	}
 	t.err.Printf("\nThe state of %s is in %s. Nothing in the cloud was changed.\n", stack.Name(), t.store)

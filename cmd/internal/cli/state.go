@@ -233,6 +233,13 @@ func (t *target) rekey(newKey string) error {
 	if names, err := t.store.Stacks(ctx); err != nil || len(names) == 0 || alone && !slices.Contains(names, t.name) {
 		return cmp.Or(err, t.chooseStack(ctx)) // for its words
 	}
+	if alone {
+		if stack, err := t.read(ctx); err == nil { // Rekey reports one that it cannot open
+			if err := t.checkMadeHere(stack); err != nil {
+				return err
+			}
+		}
+	}
 	old, _ := t.store.Key(nil) // Rekey reports a key file that it cannot read
 	sealed, err := state.Rekey(ctx, store, t.getenv(state.KeyVariable), newKey)
 	if err != nil {

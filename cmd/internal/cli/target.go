@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,8 +15,6 @@ import (
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/compiler/environment"
-	"github.com/stackc/stackc/compiler/graph"
-	"github.com/stackc/stackc/compiler/review"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/plan"
 	"github.com/stackc/stackc/runtime/state"
@@ -55,8 +54,9 @@ type target struct {
 	name string
 	// unnamed is set if chooseStack took it for being the only one.
 	unnamed bool
-	// template is the file that the stack is named after, if it is.
-	template string
+	// template is the file that was given, if any, and namedAfterFile is set if nothing else named the stack.
+	template       string
+	namedAfterFile bool
 	// home is the folder of simulated stacks and, unless there is a database, of real ones.
 	home     string
 	database *postgres.Store
@@ -76,9 +76,9 @@ func (a *app) locate(f targetFlags, path string, settings *environment.Environme
 	t := &target{app: a, flags: f, name: cmp.Or(f.stack, settings.Stack.Name)}
 	dir := path
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		dir = filepath.Dir(path)
+		dir, t.template = filepath.Dir(path), path
 		if t.name == "" {
-			t.name, t.template = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), path
+			t.name, t.namedAfterFile = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), true
 		}
 	}
 	t.home = filepath.Join(dir, state.DefaultFolder)
@@ -131,67 +131,6 @@ func (t *target) whereElse(ctx context.Context, names []string) string {
 	return "deploy it first, or say where its state is with --state"
 }
 
-// checkNotRenamed refuses to start a stack that seems to be another in its store
-// under a new name, as when the template was renamed or --stack was forgotten.
-func (t *target) checkNotRenamed(ctx context.Context, g *graph.Graph) error {
-	names, _ := t.store.Stacks(ctx) // opening the stack has reported any problem
-	if t.template == "" || slices.Contains(names, t.name) {
-		return nil
-	}
-	types := typesByAddress(g)
-	for _, name := range names {
-		hasTemplate := slices.ContainsFunc(review.Extensions, func(extension string) bool {
-			_, err := os.Stat(filepath.Join(filepath.Dir(t.template), name+extension))
-			return err == nil
-		})
-		if hasTemplate {
-			continue
-		}
-		other, err := state.Read(ctx, t.store, name, t.getenv(state.KeyVariable))
-		if err != nil {
-			continue
-		}
-		objects := other.Objects()
-		total := len(objects)
-		if alike := slices.DeleteFunc(objects, func(o state.Object) bool { return types[o.Address] != o.Type }); 2*len(alike) > total {
-			return fmt.Errorf("this would start a new stack %s, but the stack %s has the same resources; "+
-				"pass --stack %[2]s to go on with that one, or --stack %[1]s to make another", t.name, name)
-		}
-	}
-	return nil
-}
-
-// checkNotNamesake refuses to take over a stack in a database that seems to share
-// only its file name with this template, as every stack.kdsl would.
-func (t *target) checkNotNamesake(stack *state.Stack, g *graph.Graph) error {
-	if !t.shared() || t.template == "" {
-		return nil
-	}
-	types, objects := typesByAddress(g), stack.Objects()
-	total := len(objects)
-	strangers := slices.DeleteFunc(objects, func(o state.Object) bool {
-		for group := range o.Address.Memberships() {
-			if types[group] != "" { // a group may shrink
-				return true
-			}
-		}
-		return types[o.Address] == o.Type
-	})
-	if 2*len(strangers) > total {
-		return fmt.Errorf("%s has a stack %s, but %s lacks most of its resources, such as %s, so it may be someone else's; "+
-			"pass --stack %[2]s to change that one, or --stack with another name to make your own", t.store, t.name, t.template, strangers[0].Address)
-	}
-	return nil
-}
-
-func typesByAddress(g *graph.Graph) map[graph.Address]string {
-	types := map[graph.Address]string{}
-	for _, node := range g.Nodes {
-		types[node.Address] = node.TypeName
-	}
-	return types
-}
-
 // read returns the stack's state without locking it.
 func (t *target) read(ctx context.Context) (*state.Stack, error) {
 	return state.Read(ctx, t.store, t.name, t.getenv(state.KeyVariable))
@@ -203,7 +142,23 @@ func (t *target) open(ctx context.Context) (*state.Stack, error) {
 		// Unlike a folder's only stack, it need have nothing to do with where the user is.
 		return nil, usagef("a stack in a database is changed only by name; pass --stack %s if that is the one", t.name)
 	}
-	return state.Open(ctx, t.store, t.name, t.getenv(state.KeyVariable))
+	stack, err := state.Open(ctx, t.store, t.name, t.getenv(state.KeyVariable))
+	if err != nil {
+		return nil, err
+	}
+	if err := t.checkMadeHere(stack); err != nil {
+		return nil, errors.Join(err, stack.Close())
+	}
+	if len(stack.Objects()) == 0 {
+		stack.NoteMadeFrom(t.templatePlace())
+	}
+	return stack, nil
+}
+
+// commit stores the drafts that make a stack out of objects that exist.
+func (t *target) commit(ctx context.Context, stack *state.Stack) error {
+	stack.NoteMadeFrom(t.templatePlace())
+	return stack.Commit(ctx)
 }
 
 // connection is a cloud that must be closed.
