@@ -3,7 +3,9 @@ package state_test
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -97,9 +99,8 @@ func TestFormat1StillOpens(t *testing.T) {
 	checkSample(t, read(t, state.Folder("testdata/format1")))
 }
 
-// The export has the fields of format 1 that the folder does not.
-func TestFormat1ExportStillImports(t *testing.T) {
-	text, err := os.ReadFile("testdata/format1-export.json")
+func importFixture(t *testing.T, name string) *state.Stack {
+	text, err := os.ReadFile(filepath.Join("testdata", name))
 	must(t, err)
 	key, err := os.ReadFile("testdata/format1/key")
 	must(t, err)
@@ -107,7 +108,12 @@ func TestFormat1ExportStillImports(t *testing.T) {
 	must(t, err)
 	folder := newFolder(t)
 	must(t, exported.Import(t.Context(), folder, state.ImportOptions{SourceKey: string(key)}))
-	s := read(t, folder)
+	return read(t, folder)
+}
+
+// The exports have the fields of format 1 that the folder does not.
+func TestFormat1ExportStillImports(t *testing.T) {
+	s := importFixture(t, "format1-export.json")
 	if o := s.Objects()[0]; !o.Deleting || o.Tried.Text() != "login ******" || o.ID != "hunter22" {
 		t.Errorf("the object is %+v", o)
 	}
@@ -116,6 +122,27 @@ func TestFormat1ExportStillImports(t *testing.T) {
 	}
 	if scrubbed := s.Secrets().Scrub("no hunter22 here"); scrubbed != "no ****** here" {
 		t.Errorf("the hidden param is not recognised: %s", scrubbed)
+	}
+}
+
+// This one is in the middle of a rekey, and only its second key is known.
+func TestFormat1AdoptionStillImports(t *testing.T) {
+	s := importFixture(t, "format1-adopted.json")
+	want := state.Origin{
+		Name: "web", ID: "heat-1", Released: true, Nested: map[graph.Address]state.NestedStack{workers: {Name: "web-workers", ID: "heat-2"}},
+		Stamps: map[string]state.Stamp{"heat-1": {Updated: "2027-01-02T03:04:05Z", Content: s.Fingerprint(value.String("content").Secret())}},
+	}
+	if diff := cmp.Diff(want, s.Origin()); diff != "" {
+		t.Error(diff)
+	}
+	if o := s.Objects()[0]; !o.Recovered || o.Note != "noted" || o.Inherited.Get("port1").Text() != "nic" {
+		t.Errorf("the object is %+v", o)
+	}
+	if output := s.Outputs()[0]; output.Description != "Not yet." || !output.Value.IsUnknown() {
+		t.Errorf("the output is %+v", output)
+	}
+	if place := s.MadeFrom(); place != "laptop:/srv/demo/demo.kdsl" {
+		t.Errorf("it was made from %q", place)
 	}
 }
 
@@ -139,6 +166,22 @@ func TestNewerFormat(t *testing.T) {
 	must(t, errors.Join(w.Write(state.Records{"header": append(sum[:8], header...)}), w.Close()))
 	_, err = state.Read(t.Context(), folder, "demo", "")
 	mustFail(t, err, "has format 2, and this stackc reads up to format 1; upgrade stackc")
+}
+
+// Whole state that a later release wrote must not send its user to a backup.
+func TestUnknownRecord(t *testing.T) {
+	folder := newFolder(t)
+	frame := func(key, body string) []byte {
+		sum := sha256.Sum256([]byte(key + "\x00" + body))
+		return append(sum[:8], body...)
+	}
+	novel := frame("novel", "{}")
+	header := frame("header", fmt.Sprintf(`{"format":1,"stack":"demo","sum":"%d"}`, binary.BigEndian.Uint64(novel)))
+	w, err := folder.Lock(t.Context(), "demo")
+	must(t, err)
+	must(t, errors.Join(w.Write(state.Records{"header": header, "novel": novel}), w.Close()))
+	_, err = state.Read(t.Context(), folder, "demo", "")
+	mustFail(t, err, "upgrade stackc")
 }
 
 func TestKeys(t *testing.T) {
