@@ -27,7 +27,7 @@ func Terraform(env compiler.Env, paths []string, name string, environments []str
 	if p.problems = append(p.problems, problems...); p.problems.HasErrors() {
 		return Result{}, p.problems.Sorted()
 	}
-	tree, problems := terraform.Lower(terraform.Env{Types: env.Types, Include: p.addText}, files)
+	tree, problems := terraform.Lower(terraform.Env{Types: env.Types, Include: p.include}, files)
 	if p.problems = append(p.problems, problems...); p.problems.HasErrors() {
 		return Result{}, p.problems.Sorted()
 	}
@@ -60,15 +60,11 @@ func (p *porter) terraformFiles(paths []string) []*source.File {
 	return files
 }
 
-// addText copies a file that Terraform reads, and returns the path of the copy.
-func (p *porter) addText(path string, at source.Range) string {
-	before := len(p.result.Files)
-	to := p.addCopy(environment.Locate(filepath.Dir(at.File.Path), path), at)
-	if len(p.result.Files) > before && !utf8.Valid(p.result.Files[before].Data) {
-		p.problems.Errorf(diag.NotPorted, at, "%s is not UTF-8 text, so KDSL would read it as base64", path).
-			WithHint("save it as UTF-8, or upload it with content_base64 = get_file(...) in the port")
-	}
-	return filepath.ToSlash(to)
+// include copies a file that Terraform reads, and returns the path of the copy.
+func (p *porter) include(path string, at source.Range) (to string, isText bool) {
+	to = p.addCopy(environment.Locate(filepath.Dir(at.File.Path), path), at)
+	data, _ := p.result.ReadFile(to) // addCopy has reported it
+	return filepath.ToSlash(to), utf8.Valid(data)
 }
 
 // compilePort compiles the files that are to be written, and reports each problem

@@ -142,8 +142,10 @@ func (s scope) row(block string, e hclsyntax.Expression, fields schema.Propertie
 		field := entry{name: name, nameAt: item.KeyExpr.Range(), value: item.ValueExpr}
 		switch {
 		case block == "upload" && name == "source":
-			name = "content"
-			t := s.include(item.ValueExpr)
+			t, isEncoded := s.include(item.ValueExpr)
+			if name = "content"; isEncoded {
+				name = "content_base64"
+			}
 			t.at = s.span(item.ValueExpr.Range())
 			values[name] = t
 		case fields[name] == nil:

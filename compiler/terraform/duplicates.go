@@ -17,7 +17,7 @@ func (d *document) tokenAt(offset int) int {
 }
 
 // reportRepeatedAttribute judges an attribute that the parser has passed over.
-func (d *document) reportRepeatedAttribute(name hcl.Range, problems *diag.List) {
+func (d *document) reportRepeatedAttribute(key string, name hcl.Range, problems *diag.List) {
 	body := d.body
 	for {
 		i := sort.Search(len(body.Blocks), func(i int) bool { return body.Blocks[i].Range().End.Byte > name.Start.Byte })
@@ -26,7 +26,7 @@ func (d *document) reportRepeatedAttribute(name hcl.Range, problems *diag.List) 
 		}
 		body = body.Blocks[i].Body
 	}
-	first := body.Attributes[d.span(name).Text()]
+	first := body.Attributes[key]
 	start := d.tokenAt(name.End.Byte)
 	for d.tokens[start].kind != hclsyntax.TokenEqual {
 		start++

@@ -55,7 +55,8 @@ func translationOf(name string) translation {
 	return map[string]translation{
 		"abs": {1, 1, invocation.abs}, "ceil": {1, 1, invocation.round}, "floor": {1, 1, invocation.round},
 		"min": {1, many, invocation.extreme}, "max": {1, many, invocation.extreme},
-		"file": {1, 1, invocation.readFile}, "format": {1, many, invocation.format}, "join": {2, many, invocation.join},
+		"file": {1, 1, invocation.readFile}, "filebase64": {1, 1, invocation.readFile},
+		"format": {1, many, invocation.format}, "join": {2, many, invocation.join},
 		"replace": {3, 3, invocation.replace}, "strcontains": {2, 2, invocation.strcontains}, "jsonencode": {1, 1, invocation.jsonencode},
 		"compact": {1, 1, invocation.compact}, "concat": {1, many, invocation.concat}, "contains": {2, 2, invocation.contains},
 		"distinct": {1, 1, invocation.distinct}, "toset": {1, 1, invocation.distinct}, "element": {2, 2, invocation.element},
@@ -193,17 +194,27 @@ func modulePath(e hclsyntax.Expression) (string, bool) {
 	return path.Clean(joined.String()), true
 }
 
-func (c invocation) readFile() term { return c.include(c.args[0]) }
+func (c invocation) readFile() term {
+	t, isEncoded := c.include(c.args[0])
+	switch {
+	case c.name == "file" && isEncoded:
+		return c.cannot("for a file that is not UTF-8", "save it as UTF-8, or upload it with content_base64 = filebase64(...)")
+	case c.name == "filebase64" && !isEncoded:
+		return fresh(call("base64", t.expr), cty.String, t)
+	}
+	return t
+}
 
-// include lowers the text of the file that e names.
-func (s scope) include(e hclsyntax.Expression) term {
+// include lowers the file that e names, which KDSL encodes as base64 if it is not UTF-8.
+func (s scope) include(e hclsyntax.Expression) (_ term, isEncoded bool) {
 	at := s.span(e.Range())
 	name, ok := modulePath(e)
 	if !ok || strings.HasPrefix(name, "~") {
 		return bad(s.refuse(at, "a file's path can be ported only if it is written out, from the folder of the .tf file").
-			WithHint("write it out, or put a variable in the place of the file's text, and pass it with --parameter-file"))
+			WithHint("write it out, or put a variable in the place of the file's text, and pass it with --parameter-file")), false
 	}
-	return fresh(call("get_file", text(s.Include(name, at))), cty.String)
+	to, isText := s.Include(name, at)
+	return fresh(call("get_file", text(to)), cty.String), !isText
 }
 
 func (c invocation) format() term {

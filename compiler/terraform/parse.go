@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,6 +69,7 @@ func parse(file *source.File, problems *diag.List) *document {
 		problems.Add(problem)
 		return nil
 	}
+	names := d.maskLegacy(text)
 	parsed, found := hclsyntax.ParseConfig(text, file.Path, hcl.InitialPos)
 	d.body, d.comments = parsed.Body.(*hclsyntax.Body), d.findComments()
 	isRepeat := func(problem *hcl.Diagnostic) bool { return problem.Summary == "Attribute redefined" }
@@ -75,8 +77,10 @@ func parse(file *source.File, problems *diag.List) *document {
 		d.reportSyntax(mistakes, problems)
 		return nil
 	}
+	unmask(d.body, names)
 	for _, repeat := range found {
-		d.reportRepeatedAttribute(*repeat.Subject, problems)
+		at := *repeat.Subject
+		d.reportRepeatedAttribute(cmp.Or(names[at.Start.Byte], d.span(at).Text()), at, problems)
 	}
 	return d
 }

@@ -26,9 +26,9 @@ const leaveHint = "turn it into a comment to port the rest; the port keeps comme
 // Env is what lowering needs beyond the files themselves.
 type Env struct {
 	Types *schema.Registry
-	// Include is given each path that the files read text from, and returns the
-	// path by which the port is to read it.
-	Include func(path string, at source.Range) string
+	// Include is given each path that the files read from. It returns the path by
+	// which the port is to read it, and whether the file is UTF-8.
+	Include func(path string, at source.Range) (to string, isText bool)
 }
 
 // Lower turns the files of one Terraform module into one tree, whose ranges lie in
