@@ -24,6 +24,8 @@ type link struct {
 	inline *inline
 	// find returns the links of one owner, or with "" of all. It may return others too.
 	find func(ctx context.Context, session *openstack.Session, owner string) ([]joint, error)
+	// findOne, if set, stands in for find where one link is sought and an owner can have many.
+	findOne func(ctx context.Context, session *openstack.Session, sought joint) ([]joint, error)
 	// join and part are given the collection of the owner. part is called only for a link that is there.
 	join func(ctx context.Context, owners openstack.Collection, j joint, inputs value.Value) error
 	part func(ctx context.Context, owners openstack.Collection, j joint, object driver.Object) error
@@ -126,11 +128,17 @@ func (l *linker) Create(ctx context.Context, object driver.Object) (driver.Obser
 	return observeLink(j.id()), nil
 }
 
-func (l *linker) fetch(ctx context.Context, id string) (_ joint, found bool, _ error) {
-	owner, _, _ := strings.Cut(id, ":")
-	joints, err := l.find(ctx, l.owners.Session, owner)
+func (l *linker) fetch(ctx context.Context, id string) (_ joint, found bool, err error) {
+	id = strings.TrimSuffix(id, borrowed)
+	owner, other, _ := strings.Cut(id, ":")
+	var joints []joint
+	if role, target, _ := strings.Cut(other, "="); l.findOne != nil {
+		joints, err = l.findOne(ctx, l.owners.Session, joint{owner: owner, role: role, target: target})
+	} else {
+		joints, err = l.find(ctx, l.owners.Session, owner)
+	}
 	for _, j := range joints {
-		if j.id() == strings.TrimSuffix(id, borrowed) {
+		if j.id() == id {
 			return j, true, nil
 		}
 	}

@@ -22,7 +22,10 @@ func routerInterface() link {
 	return link{
 		owner:   end{property: "router", kind: openstack.Routers},
 		targets: []end{{"port", openstack.Ports, "port_id"}, {"subnet", openstack.Subnets, "subnet_id"}},
-		find:    findInterfaces,
+		find: func(ctx context.Context, session *openstack.Session, router string) ([]joint, error) {
+			return findInterfaces(ctx, session, joint{owner: router})
+		},
+		findOne: findInterfaces,
 		join: func(ctx context.Context, routers openstack.Collection, j joint, _ value.Value) error {
 			return act(ctx, routers, j, rest.Call{What: "add an interface to", Path: []string{"add_router_interface"}, Creates: true})
 		},
@@ -37,11 +40,18 @@ func routerInterface() link {
 }
 
 // findInterfaces gives each port of a router as a link to the port, and as one to each of its subnets.
-func findInterfaces(ctx context.Context, session *openstack.Session, router string) (joints []joint, _ error) {
+// It asks only for the ports that match as much of sought as is set.
+func findInterfaces(ctx context.Context, session *openstack.Session, sought joint) (joints []joint, _ error) {
 	owners := []string{"network:router_interface", "network:router_interface_distributed", "network:ha_router_replicated_interface"}
 	query := url.Values{"device_owner": owners}
-	if router != "" {
-		query.Set("device_id", router)
+	if sought.owner != "" {
+		query.Set("device_id", sought.owner)
+	}
+	switch sought.role {
+	case "port_id":
+		query.Set("id", sought.target)
+	case "subnet_id":
+		query.Set("fixed_ips", "subnet_id="+sought.target)
 	}
 	ports, err := list(ctx, session, openstack.Ports, query, value.Null)
 	for _, port := range ports {
