@@ -203,9 +203,9 @@ func (e *evaluator) checkArguments(inst *instance, arguments value.Value) {
 		meant[name] = true
 		switch {
 		case decl == nil && !module.File.Incomplete:
-			meant[diag.Nearest(name, module.Params.Names)] = true
+			meant[e.nearest(name, module.Params.Names)] = true
 			e.report(diag.Errorf(diag.UnknownParam, call.Body.Attribute(name).Name.At, "%s has no param %q", inst.block.typeName, name).
-				WithHint("%s", diag.Suggest(name, module.Params.Names, "params")))
+				WithHint("%s", e.suggest(name, module.Params.Names, "params")))
 		case decl != nil && inst.inner == nil:
 			if _, valid := typeOf(decl); valid {
 				e.convert(decl, e.argument(call, decl, v))
@@ -231,7 +231,7 @@ func (e *evaluator) topParams(s *scope) []graph.Param {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			if s.module.Params.Get(name) == nil && !s.module.File.Incomplete {
 				e.report(diag.Errorf(diag.UnknownParam, values[name].Range, "%s has no param %q", s.module.File.Source.Path, name).
-					WithHint("%s", diag.Suggest(name, s.module.Params.Names, "params")))
+					WithHint("%s", e.suggest(name, s.module.Params.Names, "params")))
 			}
 		}
 	}
