@@ -26,7 +26,8 @@ import (
 // preview cannot tell whether there is one, so the update is rehearsed: sent with no
 // change, and with an environment that forbids Heat to touch a resource. Setting a
 // policy also makes Heat read that resource's attributes afresh. So the policies go
-// out in waves, each of which is the rehearsal for the resources that read its own.
+// out in waves, each of which is the rehearsal for the resources that read its own,
+// and what those read is pinned to what it was.
 //
 // Each step can be told from what Heat shows, so a Release keeps no record.
 type Release struct {
@@ -51,6 +52,8 @@ type level struct {
 	status                Status
 	reason, updatedAt     string
 	template, environment value.Value
+	// pins has the values that a release has pinned. template is without them.
+	pins value.Value
 	// files is null for a nested stack.
 	files     value.Value
 	snapshots int
@@ -156,6 +159,7 @@ func (r *Release) readLevel(ctx context.Context, stack Ref, path string) (_ *lev
 	if l.template, err = r.Template(ctx, stack); err != nil {
 		return nil, err
 	}
+	l.template, l.pins = unpinned(l.template)
 	if l.environment, err = r.Environment(ctx, stack); err != nil {
 		return nil, err
 	}
@@ -204,7 +208,10 @@ func (r *Release) settle(ctx context.Context, l *level, announce bool) error {
 // rewritten is set if an update of a parent has just tried l and written it anew.
 func (r *Release) retain(ctx context.Context, l *level, rewritten bool) error {
 	if waves := l.waves(); len(waves) > 0 || !rewritten && !l.spares() {
-		if !rewritten {
+		if rewritten {
+			l.pins = value.Null // they went with the old template
+		}
+		if !rewritten || l.readings().Len() > 0 {
 			if err := r.rehearse(ctx, l); err != nil {
 				return err
 			}
@@ -222,14 +229,18 @@ func (r *Release) retain(ctx context.Context, l *level, rewritten bool) error {
 	return l.eachNested(func(_ string, child *level) error { return r.retain(ctx, child, rewritten) })
 }
 
-// rehearse proves that an update of l has nothing left to change.
+// rehearse proves that an update of l has nothing left to change, and finds what to pin.
 func (r *Release) rehearse(ctx context.Context, l *level) error {
 	r.Progress("making sure that an update of " + l.Name + " changes nothing")
+	rules := restricting(l, nil)
 	if l.signed() && l.status != updated {
 		// Some policies may not have arrived, so what the last update allowed stays allowed.
-		return r.update(ctx, l, l.template, value.Map())
+		rules = value.Map()
 	}
-	return r.update(ctx, l, l.template, restricting(l, nil))
+	if err := r.update(ctx, l, l.asking(), rules); err != nil {
+		return err
+	}
+	return r.readPins(ctx, l)
 }
 
 func (l *level) eachNested(do func(name string, child *level) error) error {
@@ -246,7 +257,7 @@ func (l *level) eachNested(do func(name string, child *level) error) error {
 // update uses PATCH, which keeps the files and the parameters, hidden ones too. A
 // rollback would be an update that nothing restricts.
 func (r *Release) update(ctx context.Context, l *level, template, environment value.Value) error {
-	body := value.Map().With("template", template).With("environment", environment).With("disable_rollback", value.Bool(true))
+	body := value.Map().With("template", pinning(template, l.pins)).With("environment", environment).With("disable_rollback", value.Bool(true))
 	return r.change(ctx, l, rest.Call{What: "update the Heat stack " + l.Name, Method: http.MethodPatch, Body: body, Unlogged: true}, updated)
 }
 

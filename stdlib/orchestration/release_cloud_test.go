@@ -226,6 +226,11 @@ func (l *live) refuses(want string) {
 	}
 }
 
+func (l *live) rename(network *Resource, name string) {
+	_, err := l.call(http.MethodPut, network, value.Map().With("network", value.Map().With("name", value.String(name))))
+	l.must(err)
+}
+
 func TestReleaseOnRealCloud(t *testing.T) {
 	t.Run("interrupted", func(t *testing.T) {
 		l := adopted(t, "Mixed")
@@ -237,26 +242,27 @@ func TestReleaseOnRealCloud(t *testing.T) {
 		l.must(l.release().change(t.Context(), &level{Ref: l.stack}, rest.Call{What: "update", Method: http.MethodPatch, Body: body}, updated))
 		l.refuses("has changed since it was adopted")
 	})
-	t.Run("stale attribute", func(t *testing.T) {
+	t.Run("attribute that Heat remembers", func(t *testing.T) {
+		l := adopted(t, "Stale")
+		l.rename(l.objects[0], "renamed")
+		l.releases(l.releaseInPieces)
+	})
+	t.Run("attribute that Heat has read again", func(t *testing.T) {
 		l := adopted(t, "Stale")
 		rename := func(name string) {
-			_, err := l.call(http.MethodPut, l.objects[0], value.Map().With("network", value.Map().With("name", value.String(name))))
-			l.must(err)
+			l.rename(l.objects[0], name)
+			for _, unhealthy := range []bool{true, false} {
+				_, err := l.Session.Do(t.Context(), API, rest.Call{
+					Method: http.MethodPatch, Path: l.stack.Path("resources", "net"), Body: value.Map().With("mark_unhealthy", value.Bool(unhealthy)),
+				})
+				l.must(err)
+			}
 		}
 		net, err := l.call(http.MethodGet, l.objects[0], value.Null)
 		l.must(err)
 		rename("renamed")
 		l.refuses("Heat would have changed that resource")
-		if err := l.release().Run(t.Context()); err == nil || !strings.Contains(err.Error(), "To give up") {
-			t.Errorf("no way back is given: %v", err)
-		}
 		rename(net.Get("network").Get("name").Text())
-		for _, unhealthy := range []bool{true, false} {
-			_, err := l.Session.Do(t.Context(), API, rest.Call{
-				Method: http.MethodPatch, Path: l.stack.Path("resources", "net"), Body: value.Map().With("mark_unhealthy", value.Bool(unhealthy)),
-			})
-			l.must(err)
-		}
 		l.releases(func() { l.must(l.release().Run(t.Context())) })
 	})
 	if !*allShapes {
@@ -272,7 +278,7 @@ func TestReleaseOnRealCloud(t *testing.T) {
 		l.refuses("has changed since it was adopted")
 	})
 	t.Run("port that is always replaced", func(t *testing.T) { adopted(t, "Replacing").refuses("REPLACE_ALWAYS") })
-	for _, shape := range []string{"Mixed", "Flat", "Groups", "CloudFormation", "Signals"} {
+	for _, shape := range []string{"Mixed", "Flat", "Groups", "CloudFormation", "Signals", "Addresses"} {
 		t.Run(shape, func(t *testing.T) {
 			l := adopted(t, shape)
 			l.releases(func() { l.must(l.release().Run(t.Context())) })
