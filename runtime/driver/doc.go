@@ -55,5 +55,6 @@
 //   - [Mailbox] discards the signals of guests that start afresh.
 //   - [Tidier] removes what was made for its sake, after Driver.Delete.
 //   - [Heir] notes what Create would have, when it is taken over instead.
+//   - [Brander] then gives it a marker, and [Matcher] finds one that can take none.
 //   - [Tracer] tells whose it is when it has no marker and the state is lost.
 package driver

@@ -1,6 +1,6 @@
 // Package intake records objects that exist already as if the stack had made them
-// from its template, so that the next plan changes nothing but their drift. It
-// only reads the cloud.
+// from its template, so that the next plan changes nothing but their drift. Only
+// Mark writes to the cloud.
 package intake
 
 import (
@@ -110,6 +110,9 @@ func (t *taker) take(op *plan.Operation) error {
 	existing, ok, err := t.source(n, op.Inputs)
 	if existing.InState {
 		o.FoundBy = schema.InState
+	}
+	if existing.Foreign {
+		o.Marker = o.Marker.Late()
 	}
 	o.Marker = cmp.Or(existing.Marker, o.Marker)
 	request := o.Ref()

@@ -69,7 +69,7 @@ func (r *recoverer) claim(n *graph.Node, id string, listing *watch.Listing) (_ i
 		}
 		r.tokens[seen.Marker.Token] = true
 	}
-	return intake.Existing{ID: id, Marker: seen.Marker, Foreign: !marked && n.Type.FoundBy == schema.ByMarker}, nil
+	return intake.Existing{ID: id, Marker: seen.Marker, Foreign: (!marked || seen.Marker.IsLate()) && n.Type.FoundBy == schema.ByMarker}, nil
 }
 
 // byMarker returns the id of the object that was made for a resource, if any.
@@ -95,6 +95,9 @@ func (r *recoverer) byMarker(n *graph.Node, object driver.Object, listing *watch
 	case len(sound)+len(failed) > 0:
 		return append(sound, failed...)[0], nil
 	}
+	if id, err := r.byMatch(n, object, listing); id != "" || err != nil {
+		return id, err
+	}
 	var namesakes []string
 	for _, seen := range listing.All {
 		if seen.Marker.Token == "" && r.isFree(seen.ID) && hasName(object, seen.Attributes.Get("name").Text()) {
@@ -102,6 +105,23 @@ func (r *recoverer) byMarker(n *graph.Node, object driver.Object, listing *watch
 		}
 	}
 	return "", ask(n, "no object has its marker, but one without any has its name", namesakes)
+}
+
+// byMatch finds a part of an adopted object, where the part could take no marker.
+func (r *recoverer) byMatch(n *graph.Node, object driver.Object, listing *watch.Listing) (string, error) {
+	d, err := r.cloud.Driver(r.ctx, n.Type.Name)
+	matcher, ok := d.(driver.Matcher)
+	if !ok || object.Inputs.HasUnknown() {
+		return "", err
+	}
+	id, owner, err := matcher.Match(r.ctx, object, listing.All)
+	if seen, _ := listing.ByID(id); id == "" || seen.Marker.Token != "" || !r.isFree(id) {
+		return "", err
+	}
+	if r.ours[owner].Marker.IsLate() {
+		return id, nil
+	}
+	return "", ask(n, "no object has its marker, but one without any is just like it", []string{id})
 }
 
 // asMarked returns an address as a marker of this stack has it, which for a long one is a digest.
@@ -141,7 +161,7 @@ func (r *recoverer) byUse(n *graph.Node, object driver.Object, listing *watch.Li
 		}
 		// What was generated for the object is taken from the one that it is held against.
 		wanted := object
-		if wanted.Recorded = seen.Attributes; plan.IsGeneratedLike(trace.Name, object.Name) {
+		if wanted.Recorded = seen.Attributes; plan.IsGeneratedLike(trace.Name, object.Name) || r.isNamedByHeat(n, trace) {
 			wanted.Name = trace.Name
 		}
 		switch key, err := d.(driver.Keyer).Key(r.ctx, wanted); {
@@ -161,6 +181,14 @@ func (r *recoverer) byUse(n *graph.Node, object driver.Object, listing *watch.Li
 		return proven[0], nil
 	}
 	return "", ask(n, "its type has no marker, and the stack uses several that look like it", proven)
+}
+
+// isNamedByHeat reports whether an adopted object uses one with the name that Heat would give
+// a resource. Only its end is known: it starts with the name of a nested stack, and may be cut short.
+func (r *recoverer) isNamedByHeat(n *graph.Node, trace driver.Trace) bool {
+	words := strings.FieldsFunc(n.Address.String(), func(c rune) bool { return strings.ContainsRune(".[]\"`", c) })
+	stem := trace.Name[:max(0, strings.LastIndex(trace.Name, "-"))]
+	return strings.HasSuffix(stem, "-"+words[len(words)-1]) && slices.ContainsFunc(trace.Users, func(id string) bool { return r.ours[id].Marker.IsLate() })
 }
 
 // isFree reports whether no resource has an object yet, as its own or as an external one.

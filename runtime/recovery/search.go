@@ -79,7 +79,7 @@ func (r *recoverer) chooseLineage(lineages map[string]map[string]Found) (string,
 	switch {
 	case len(all) == 0:
 		return "", fmt.Errorf("nothing in this project has the marker of a stack %q; check --stack, the cloud and the region. "+
-			"What Heat made has no marker: use stackc adopt for that", r.stack.Name())
+			"What Heat still owns has no marker: use stackc adopt for that", r.stack.Name())
 	case lineages[r.Lineage] != nil:
 		return r.Lineage, nil
 	case r.Lineage == "" && len(all) == 1:

@@ -33,12 +33,9 @@ type Request struct {
 // Take drafts the state of the stack, in the place of any that it had, and returns the
 // plan that a deploy would then have, with its warnings. An error may be a diag.List.
 func (l *Live) Take(ctx context.Context, cloud driver.Cloud, stack *state.Stack, request Request) (*plan.Plan, diag.List, error) {
-	origin := state.Origin{Name: l.Name, ID: l.ID, Nested: map[graph.Address]state.NestedStack{}}
-	at := map[graph.Address]resource{}
+	origin, at := l.origin(), map[graph.Address]resource{}
 	for _, r := range l.all {
-		if at[r.address] = r; r.Nested.ID != "" {
-			origin.Nested[r.address] = state.NestedStack(r.Nested)
-		}
+		at[r.address] = r
 	}
 	attributes, err := l.readAttributes(ctx)
 	if err != nil {
@@ -91,6 +88,16 @@ func (l *Live) Take(ctx context.Context, cloud driver.Cloud, stack *state.Stack,
 	}
 	next, problems := plan.Deploy(ctx, cloud, stack, g, plan.Options{Expand: expand})
 	return next, problems, problems.Err()
+}
+
+func (l *Live) origin() state.Origin {
+	origin := state.Origin{Name: l.Name, ID: l.ID, Nested: map[graph.Address]state.NestedStack{}}
+	for _, r := range l.all {
+		if r.Nested.ID != "" {
+			origin.Nested[r.address] = state.NestedStack(r.Nested)
+		}
+	}
+	return origin
 }
 
 func checkNoneMissing(nodes []*graph.Node) error {

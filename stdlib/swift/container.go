@@ -182,10 +182,11 @@ func (c *Container) setAccountMeta(ctx context.Context, inputs value.Value) erro
 }
 
 // fetch gives nil headers unless the container is still the one with that id.
-func (c *Container) fetch(ctx context.Context, id string) (name string, _ http.Header, _ error) {
-	name, token, owned := strings.Cut(id, "/")
+func (c *Container) fetch(ctx context.Context, object driver.Object) (name string, _ http.Header, _ error) {
+	name, token, owned := strings.Cut(object.ID, "/")
 	header, err := c.account.head(ctx, name)
-	if owned && markerIn(header).Token != token {
+	// Brand marks a container before its new id is recorded.
+	if carried := markerIn(header).Token; owned && carried != token && (token != "" || carried != object.Marker.Token) {
 		header = nil
 	}
 	return name, header, err
@@ -193,7 +194,7 @@ func (c *Container) fetch(ctx context.Context, id string) (name string, _ http.H
 
 // Get reads one container.
 func (c *Container) Get(ctx context.Context, object driver.Object) (driver.Observation, error) {
-	name, header, err := c.fetch(ctx, object.ID)
+	name, header, err := c.fetch(ctx, object)
 	if header == nil {
 		return driver.Observation{ID: object.ID, Status: driver.Gone}, err
 	}
@@ -237,7 +238,7 @@ func (c *Container) Update(ctx context.Context, object driver.Object, changes []
 	if err != nil {
 		return err
 	}
-	name, current, err := c.fetch(ctx, object.ID)
+	name, current, err := c.fetch(ctx, object)
 	if current == nil {
 		return cmp.Or(err, errors.New("the container no longer exists; deploy again to make a new one"))
 	}
@@ -269,7 +270,7 @@ func (*Container) Inherit(_ context.Context, object driver.Object, _ func(string
 
 // Delete destroys no object unless PurgeOnDelete allows it.
 func (c *Container) Delete(ctx context.Context, object driver.Object) (bool, error) {
-	name, header, err := c.fetch(ctx, object.ID)
+	name, header, err := c.fetch(ctx, object)
 	switch count := header.Get("X-Container-Object-Count"); {
 	case header == nil:
 		return err == nil, err

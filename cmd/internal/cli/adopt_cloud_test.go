@@ -87,6 +87,7 @@ func adoptOwnTemplate(s *heatStack) {
 	s.hidden = []string{"-P", "password=" + hiddenValue}
 	s.adoptAndRelease("--template", top, "-e", env)
 	s.checkNowhere(hiddenValue)
+	s.loseAndRecover()
 
 	ports := func() []string {
 		return slices.DeleteFunc(s.inventory(), func(o string) bool { return !strings.HasPrefix(o, "ports") })
@@ -107,6 +108,23 @@ func adoptOwnTemplate(s *heatStack) {
 	}).Items()
 	if len(rules) != 1 || rules[0].Get("port_range_min").Int() != 22 {
 		s.Errorf("the rules for TCP are %v", rules)
+	}
+}
+
+// loseAndRecover recovers into another place, where the random strings are all that may be missing.
+func (s *heatStack) loseAndRecover() {
+	lost := s.TempDir()
+	s.fails("stackc recover", s.inputs("deploy", "--state", lost, "--yes")...)
+	s.stackc(0, s.inputs("recover", "--state", lost, "--yes", "--use", "apart="+s.objects()["apart"].ID)...)
+	recovered, err := state.Read(s.Context(), state.Folder(lost), s.ref.Name, "")
+	s.must(err)
+	for address, o := range s.objects() {
+		isIt := func(r state.Object) bool {
+			return r.Address == o.Address && r.ID == o.ID && value.Equal(r.Inherited, o.Inherited)
+		}
+		if o.InCloud() && !slices.ContainsFunc(recovered.Objects(), isIt) {
+			s.Errorf("%s was not recovered as it was adopted", address)
+		}
 	}
 }
 

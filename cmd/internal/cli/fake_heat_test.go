@@ -81,7 +81,9 @@ func (h *fakeHeat) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.Errorf("Heat was sent %s %s", r.Method, r.URL)
 	}
 	path := strings.Split(strings.TrimPrefix(r.URL.Path, "/v1/stacks/"), "/")
-	if stack := h.find(path[0]); stack != nil {
+	if r.URL.Path == "/v1/stacks" {
+		_ = json.NewEncoder(w).Encode(jsonMap{"stacks": []jsonMap{{"stack_name": h.name}}})
+	} else if stack := h.find(path[0]); stack != nil {
 		_ = json.NewEncoder(w).Encode(stack.show(path[min(2, len(path)):]))
 	} else {
 		http.Error(w, `{"error": {"message": "not found"}}`, http.StatusNotFound)

@@ -157,7 +157,7 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 		return err
 	}
 	if !f.options.AllowDuplicate {
-		if err := s.checkNotAdopted(path); err != nil {
+		if err := s.checkNotHeats(ctx, path); err != nil {
 			return err
 		}
 	}
