@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -202,30 +201,6 @@ func (a *app) showAdopted(dir string, ported *adopt.Ported, stack *state.Stack, 
 func (s session) checkReleased() error {
 	if origin := s.stack.Origin(); origin.ID != "" && !origin.Released && len(s.plan.Changes()) > 0 {
 		return fmt.Errorf("the Heat stack %s still owns these resources, so nothing was changed; make Heat let go first, with stackc adopt --release", origin.Name)
-	}
-	return nil
-}
-
-// checkNotAdopted refuses to build again a stack that was adopted beside the template at path.
-func (s session) checkNotAdopted(path string) error {
-	if len(s.stack.Objects()) > 0 || !adopt.IsFileName(s.stack.Name()) {
-		return nil
-	}
-	path = filepath.Join(filepath.Dir(path), s.stack.Name()+adopt.NoteExtension)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	var note adopt.Note
-	text, err := readText(path)
-	if err == nil {
-		note, err = adopt.ParseNote(text)
-	}
-	switch {
-	case err != nil:
-		return fmt.Errorf("cannot read %s: %w", path, err)
-	case note.IsTwin(s.stack, s.plan.Target):
-		return fmt.Errorf("stack %s was adopted from Heat in this project, and its state is somewhere else; point --state at that, "+
-			"or import an export of it. If the stack has been destroyed, delete %s; --allow-duplicate deploys beside it", s.stack.Name(), path)
 	}
 	return nil
 }

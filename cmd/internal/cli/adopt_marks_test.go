@@ -29,7 +29,7 @@ resources:
   vm:
     type: OS::Nova::Server
     properties: {` + serverProperties + `, networks: [{subnet: private-subnet}],
-      scheduler_hints: {group: {get_resource: apart}}, metadata: {stack: web-inner-x}}`
+      scheduler_hints: {group: {get_resource: apart}}, metadata: {stack: {get_param: OS::stack_name}}}`
 	before = h.cloud.Inventory()
 	h.cloud.Do(sim.ObjectStore, http.MethodPut, "/web-box-abcdefghijkl", "")
 	firewall := h.make(sim.Network, "/security-groups", `{"security_group": {"name": "web-firewall-abcdefghijkl", "description": "Mine."}}`)

@@ -110,9 +110,17 @@ func (a *app) recoverStack(f recoverFlags, path string) (err error) {
 	}
 	defer closeInto(&err, stack)
 
+	note, _, err := noteBeside(path, stack.Name())
+	if err != nil {
+		return err
+	}
 	compile := compiler.Options{Mode: compiler.Deploy, StackName: stack.Name(), Params: a.paramsFor(l.program, l.inputs)}
 	expand := func(prior func(graph.Address) graph.Membership) (*graph.Graph, diag.List) {
-		compile.Prior = prior
+		// The lineage is known once the markers have been read.
+		if note.HeatStack != "" && note.HeatStack == stack.Lineage() {
+			stack.Draft(func(e *state.Edit) { e.SetOrigin(note.Origin()) })
+		}
+		compile.Prior, compile.Identities = prior, stack.Origin().Identities()
 		return l.program.Expand(compile)
 	}
 	options.Expand = func(prior func(graph.Address) graph.Membership) (*graph.Graph, error) {
