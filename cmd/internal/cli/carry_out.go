@@ -12,6 +12,7 @@ import (
 	"github.com/stackc/stackc/cmd/internal/show"
 	"github.com/stackc/stackc/runtime/apply"
 	"github.com/stackc/stackc/runtime/plan"
+	"github.com/stackc/stackc/stdlib/simulation"
 )
 
 // runFlags are those of the commands that change a cloud.
@@ -27,6 +28,8 @@ func (f *runFlags) define(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask before deleting, replacing or restarting")
 	flags.BoolVar(&f.json, "json", false, "write each event as a line of JSON")
 }
+
+const guestNotice = "No server boots in the simulator, so stackc plays the guest: each wait gets a made-up success, with no data.\n"
 
 // carryOut shows a plan, gets consent if it needs it, and applies it.
 func (a *app) carryOut(s session, f runFlags) error {
@@ -49,7 +52,7 @@ func (a *app) carryOut(s session, f runFlags) error {
 		}
 	}
 
-	if _, simulated := s.cloud.(*simulator); simulated && awaitsGuest(s.plan) {
+	if _, simulated := s.cloud.(*simulation.Site); simulated && simulation.AwaitsGuest(s.plan) {
 		a.err.Printf(guestNotice)
 	}
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/diag"
 	"github.com/stackc/stackc/stdlib/sim"
+	"github.com/stackc/stackc/stdlib/simulation"
 )
 
 // command is one verb.
@@ -103,7 +104,7 @@ func (c command) run(a *app, args []string) error {
 	}
 	// A flag whose value is optional takes it only after an =.
 	if i := slices.Index(args, "--sim"); i >= 0 && i+1 < len(args) && slices.Contains(flags.Args(), args[i+1]) &&
-		slices.Contains(dialects, sim.Dialect(args[i+1])) {
+		slices.Contains(simulation.Dialects, sim.Dialect(args[i+1])) {
 		return usagef("write --sim=%s, with the =", args[i+1])
 	}
 	if err := checkURLsInPlace(flags); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stackc/stackc/cmd/internal/diagram"
 	"github.com/stackc/stackc/cmd/internal/show"
+	"github.com/stackc/stackc/stdlib/simulation"
 )
 
 // The scripts know nothing of the commands: each asks stackc what may come next.
@@ -114,7 +115,7 @@ func (c command) values(flag, prefix string) (offers []offer) {
 	var words []string
 	switch {
 	case flag == "--sim":
-		for _, dialect := range dialects {
+		for _, dialect := range simulation.Dialects {
 			words = append(words, string(dialect))
 		}
 	case flag == "--format" && c.name == graphCommand.name:

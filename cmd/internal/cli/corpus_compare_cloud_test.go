@@ -18,6 +18,7 @@ import (
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/stdlib/openstack"
+	"github.com/stackc/stackc/stdlib/simulation"
 )
 
 var compareAll = flag.Bool("compare-all", false, "compare every listed template with Heat, not just the first")
@@ -235,7 +236,7 @@ func (n *normaliser) learn(o object) (role string) {
 		}
 	}
 	stand := func(v value.Value, what string) {
-		if text := knownText(v); text != "" && !n.written[text] {
+		if text := simulation.KnownText(v); text != "" && !n.written[text] {
 			n.stands[text] = "<" + what + " of " + role + ">"
 		}
 	}
@@ -305,7 +306,7 @@ func withoutMarker(body value.Value) value.Value {
 	without := func(v value.Value, key string) value.Value {
 		return value.Map(slices.DeleteFunc(slices.Clone(v.Entries()), func(e value.Entry) bool { return e.Key == key })...)
 	}
-	if description := knownText(body.Get("description")); description != "" {
+	if description := simulation.KnownText(body.Get("description")); description != "" {
 		body = body.With("description", value.String(marker.ReplaceAllString(description, "")))
 	}
 	if metadata, has := body.Lookup("metadata"); has {

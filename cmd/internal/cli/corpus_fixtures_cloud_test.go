@@ -20,6 +20,7 @@ import (
 	"github.com/stackc/stackc/stdlib/openstack"
 	"github.com/stackc/stackc/stdlib/openstack/config"
 	"github.com/stackc/stackc/stdlib/openstack/rest"
+	"github.com/stackc/stackc/stdlib/simulation"
 )
 
 // fixtures are what the test cloud has, by kind.
@@ -96,9 +97,9 @@ func (c *testCloud) fit(t *testing.T, p *publicTemplate) bool {
 	if p.graph == nil {
 		return false
 	}
-	for _, r := range inProvidingOrder(p.graph.Requirements) {
+	for _, r := range simulation.InProvidingOrder(p.graph.Requirements) {
 		for _, param := range p.graph.Params {
-			if fixtures[r.Kind] != "" && knownText(param.Value) == r.Name.Text() && knownText(p.params[param.Name]) != fixtures["neutron.external_network"] {
+			if fixtures[r.Kind] != "" && simulation.KnownText(param.Value) == r.Name.Text() && simulation.KnownText(p.params[param.Name]) != fixtures["neutron.external_network"] {
 				p.params[param.Name] = value.String(fixtures[r.Kind])
 			}
 		}
@@ -108,7 +109,7 @@ func (c *testCloud) fit(t *testing.T, p *publicTemplate) bool {
 	}
 	p.compile()
 	// A fixed address on a shared network may be another test's.
-	return p.graph != nil && len(fixedAddresses(p.graph)) == 0 &&
+	return p.graph != nil && len(simulation.FixedAddresses(p.graph)) == 0 &&
 		!slices.ContainsFunc(p.graph.Nodes, needsProjectAlone) && !slices.ContainsFunc(p.graph.Nodes, joinsExistingGroup) &&
 		!slices.ContainsFunc(p.graph.Requirements, func(r graph.Requirement) bool {
 			return r.Kind != imageKind && c.client.Exists(t.Context(), r.Kind, r.Name) != nil
@@ -120,12 +121,12 @@ func (c *testCloud) fit(t *testing.T, p *publicTemplate) bool {
 func needsProjectAlone(n *graph.Node) bool {
 	isServer := n.Type != nil && n.Type.Name == "OS::Nova::Server"
 	nics := n.Inputs.Get("networks").Items()
-	novaChooses := len(nics) == 0 || knownText(nics[0].Get("allocate_network")) == "auto"
+	novaChooses := len(nics) == 0 || simulation.KnownText(nics[0].Get("allocate_network")) == "auto"
 	return n.Settings.ExternalID != "" || n.Settings.Retain || isServer && novaChooses
 }
 
 func joinsExistingGroup(n *graph.Node) bool {
-	return knownText(n.Inputs.Get("scheduler_hints").Get("group")) != ""
+	return simulation.KnownText(n.Inputs.Get("scheduler_hints").Get("group")) != ""
 }
 
 // providePort gives a template that wants a port of someone else's one for the length of the test.

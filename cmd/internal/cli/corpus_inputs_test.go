@@ -8,6 +8,7 @@ import (
 
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/stdlib/sim"
+	"github.com/stackc/stackc/stdlib/simulation"
 )
 
 // The values that were made up for Heat's check suit a param's type and
@@ -68,5 +69,5 @@ func (p *publicTemplate) provideFixtures(cloud *sim.Cloud) error {
 	if p.graph == nil {
 		return nil
 	}
-	return provideFor(cloud, p.graph)
+	return simulation.ProvideTo(cloud, p.graph)
 }

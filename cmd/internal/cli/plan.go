@@ -19,6 +19,7 @@ import (
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/stdlib"
 	"github.com/stackc/stackc/stdlib/docker"
+	"github.com/stackc/stackc/stdlib/simulation"
 )
 
 var planCommand = command{
@@ -146,8 +147,8 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 		return err
 	}
 	defer closeInto(&err, s.cloud)
-	if simulator, ok := s.cloud.(*simulator); ok {
-		if err := provideFor(simulator.server, g); err != nil {
+	if simulated, ok := s.cloud.(*simulation.Site); ok {
+		if err := simulated.Provide(g); err != nil {
 			return err
 		}
 	}

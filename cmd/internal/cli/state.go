@@ -18,6 +18,7 @@ import (
 	"github.com/stackc/stackc/compiler/source"
 	"github.com/stackc/stackc/runtime/state"
 	"github.com/stackc/stackc/stdlib/sim"
+	"github.com/stackc/stackc/stdlib/simulation"
 )
 
 var stateCommand = command{
@@ -98,7 +99,7 @@ func (t *target) importStack(options state.ImportOptions) error {
 	if t.name != "" && t.name != exported.Name() {
 		return fmt.Errorf("the export is of stack %q, not %q, and a stack keeps its name; pass --stack %[1]q here and from now on", exported.Name(), t.name)
 	}
-	if t.shared() && slices.ContainsFunc(dialects, func(d sim.Dialect) bool { return exported.Cloud() == simulatorName(d) }) {
+	if t.shared() && slices.ContainsFunc(simulation.Dialects, func(d sim.Dialect) bool { return exported.Cloud() == simulation.CloudName(d) }) {
 		return fmt.Errorf("stack %q lives in %s, and a database holds only real stacks; pass --sim to keep it in a folder", exported.Name(), exported.Cloud())
 	}
 	if err := exported.Import(context.Background(), t.store, options); err != nil {

@@ -22,6 +22,7 @@ import (
 	"github.com/stackc/stackc/stdlib/cloud"
 	"github.com/stackc/stackc/stdlib/docker"
 	"github.com/stackc/stackc/stdlib/sim"
+	"github.com/stackc/stackc/stdlib/simulation"
 )
 
 const stateVariable = "STACKC_STATE"
@@ -67,7 +68,7 @@ type target struct {
 // locate finds the stack of the template or folder at path.
 func (a *app) locate(f targetFlags, path string, settings *environment.Environment) (*target, error) {
 	switch {
-	case f.sim != "" && !slices.Contains(dialects, sim.Dialect(f.sim)):
+	case f.sim != "" && !slices.Contains(simulation.Dialects, sim.Dialect(f.sim)):
 		return nil, usagef("there is no simulator %q; use --sim=%s or --sim=%s", f.sim, sim.OpenStack, sim.Rackspace)
 	case f.sim != "" && f.cloud != "":
 		return nil, usagef("--sim and --os-cloud name two clouds; keep one")
@@ -113,7 +114,7 @@ func (t *target) chooseStack(ctx context.Context) error {
 
 // whereElse says what to do about a stack that is not among names.
 func (t *target) whereElse(ctx context.Context, names []string) string {
-	for _, dialect := range append([]sim.Dialect{""}, dialects...) {
+	for _, dialect := range append([]sim.Dialect{""}, simulation.Dialects...) {
 		others, _ := t.folderFor(dialect).Stacks(ctx) // only for a hint
 		switch {
 		case len(others) == 0 || t.name != "" && !slices.Contains(others, t.name):
@@ -180,7 +181,7 @@ func (t *target) connect(changes bool, scope docker.Scope) (connection, error) {
 		options.Debug = t.Stderr
 	}
 	if t.flags.sim != "" {
-		return startSimulator(sim.Dialect(t.flags.sim), t.folder(), changes, scope, options)
+		return simulation.Start(sim.Dialect(t.flags.sim), t.folder(), changes, scope, options)
 	}
 	options.Name, options.Getenv = t.flags.cloud, t.getenv
 	return realCloud{cloud.New(options).Site(scope, docker.Options{Getenv: t.getenv}, changes)}, nil

@@ -1,4 +1,4 @@
-package cli
+package simulation
 
 import (
 	"cmp"
@@ -10,15 +10,15 @@ import (
 	"github.com/stackc/stackc/stdlib/sim"
 )
 
-// provideFor gives the simulator whatever a template expects its cloud to have.
-func provideFor(server *sim.Cloud, g *graph.Graph) error {
+// ProvideTo is Site.Provide for a simulator that the caller has started.
+func ProvideTo(server *sim.Cloud, g *graph.Graph) error {
 	external := map[string]bool{}
 	for _, r := range g.Requirements {
 		if r.Kind == "neutron.external_network" {
 			external[r.Name.Text()] = true
 		}
 	}
-	for _, r := range inProvidingOrder(g.Requirements) {
+	for _, r := range InProvidingOrder(g.Requirements) {
 		// A param's constraint says only that the network exists, not that it takes servers.
 		if r.Node == nil && r.Kind == "neutron.network" && external[r.Name.Text()] {
 			continue
@@ -34,7 +34,7 @@ func provideFor(server *sim.Cloud, g *graph.Graph) error {
 			}
 		}
 	}
-	for on, addresses := range fixedAddresses(g) {
+	for on, addresses := range FixedAddresses(g) {
 		if err := server.Fit(on.network, on.subnet, addresses); err != nil {
 			return err
 		}
@@ -42,18 +42,18 @@ func provideFor(server *sim.Cloud, g *graph.Graph) error {
 	return nil
 }
 
-// segment names a subnet or, failing that, a network.
-type segment struct{ network, subnet string }
+// Segment names a subnet or, failing that, a network.
+type Segment struct{ network, subnet string }
 
-// fixedAddresses gathers what ports and servers ask for on networks that the stack does not make.
-func fixedAddresses(g *graph.Graph) map[segment][]netip.Addr {
-	asked := map[segment][]netip.Addr{}
+// FixedAddresses gathers what ports and servers ask for on networks that the stack does not make.
+func FixedAddresses(g *graph.Graph) map[Segment][]netip.Addr {
+	asked := map[Segment][]netip.Addr{}
 	add := func(network, subnet, address value.Value) {
-		on := segment{subnet: knownText(subnet)}
+		on := Segment{subnet: KnownText(subnet)}
 		if subnet.IsNull() {
-			on.network = knownText(network)
+			on.network = KnownText(network)
 		}
-		if parsed, err := netip.ParseAddr(knownText(address)); err == nil && on != (segment{}) {
+		if parsed, err := netip.ParseAddr(KnownText(address)); err == nil && on != (Segment{}) {
 			asked[on] = append(asked[on], parsed)
 		}
 	}
@@ -68,17 +68,18 @@ func fixedAddresses(g *graph.Graph) map[segment][]netip.Addr {
 	return asked
 }
 
-func knownText(v value.Value) string {
+// KnownText returns the text of a string that is wholly known, or else "".
+func KnownText(v value.Value) string {
 	if v.Kind() != value.StringKind || v.HasUnknown() {
 		return ""
 	}
 	return v.Text()
 }
 
-// inProvidingOrder allows for a subnet or a port going on the network that was
+// InProvidingOrder allows for a subnet or a port going on the network that was
 // provided last. Each resource names its network first, and those that say where
 // a thing belongs come before those that do not. No others follow an external one.
-func inProvidingOrder(requirements []graph.Requirement) []graph.Requirement {
+func InProvidingOrder(requirements []graph.Requirement) []graph.Requirement {
 	stages := map[*graph.Node]int{}
 	networks := map[string]int{"neutron.network": -1, "neutron.external_network": 1}
 	for _, r := range requirements {

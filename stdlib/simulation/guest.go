@@ -1,4 +1,4 @@
-package cli
+package simulation
 
 import (
 	"context"
@@ -12,19 +12,16 @@ import (
 	"github.com/stackc/stackc/stdlib/swift"
 )
 
-// No guest boots under --sim, so whatever waits for one would wait in vain. The
-// command plays the guest, through the simulated cloud, and says so.
-
-const guestNotice = "No server boots in the simulator, so stackc plays the guest: each wait gets a made-up success, with no data.\n"
-
-func awaitsGuest(p *plan.Plan) bool {
+// AwaitsGuest reports whether a plan waits for a guest. None boots in the
+// simulator, so a Site plays the guest, through the simulated cloud.
+func AwaitsGuest(p *plan.Plan) bool {
 	return slices.ContainsFunc(p.Changes(), func(op *plan.Operation) bool {
 		return op.Node != nil && (op.Type == swift.WaitConditionType || op.Type == swift.SignalType || nova.AwaitedText(op.Inputs) != "")
 	})
 }
 
 // Generator adds a guest to each wait.
-func (s *simulator) Generator(typeName string) driver.Generator {
+func (s *Site) Generator(typeName string) driver.Generator {
 	generator := s.Cloud.Generator(typeName)
 	if wait, ok := generator.(*swift.Wait); ok {
 		return signalledWait{wait, s.server}
@@ -33,7 +30,7 @@ func (s *simulator) Generator(typeName string) driver.Generator {
 }
 
 // Driver adds a guest to each server.
-func (s *simulator) Driver(ctx context.Context, typeName string) (driver.Driver, error) {
+func (s *Site) Driver(ctx context.Context, typeName string) (driver.Driver, error) {
 	d, err := s.Site.Driver(ctx, typeName)
 	if server, ok := d.(*nova.Server); ok {
 		return talkingServer{server, s.server}, nil
