@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -163,13 +162,6 @@ func (a *app) planDeploy(f planFlags, path string, changes bool, use func(sessio
 		}
 	}
 	return use(s)
-}
-
-// closeInto closes c, and keeps the first of the errors.
-func closeInto(err *error, c io.Closer) {
-	if closeErr := c.Close(); *err == nil {
-		*err = closeErr
-	}
 }
 
 // paramsFor adds to app.paramsFor what --existing keeps.
