@@ -74,7 +74,10 @@ const everyIPv4 = "0.0.0.0"
 
 // asProviderReads returns what the provider makes of a field's value, where stackc would make something else of it.
 func (s scope) asProviderReads(block, field string, t term) term {
+	written, isWritten := t.constantText()
 	switch isAddress := block == "ports" && field == "ip"; {
+	case block == "upload" && field == "file" && isWritten && !strings.HasPrefix(written, "/"):
+		return s.constant(cty.StringVal("/"+written), t.at) // it is unpacked at the root
 	case isAddress && t.isNull():
 		t.expr = text(everyIPv4)
 	case isAddress && t.nullable:

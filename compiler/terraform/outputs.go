@@ -15,6 +15,7 @@ func (s scope) output(b *hclsyntax.Block, file *cursor) ast.Decl {
 		switch e.name {
 		case "value":
 			t = s.whole(s.expression(e))
+			s.checkNesting(e.value, t)
 		case "description":
 			t = s.as(s.expression(e), cty.String)
 		case "sensitive":
@@ -37,4 +38,18 @@ func (s scope) output(b *hclsyntax.Block, file *cursor) ast.Decl {
 	decl.Body.Inside, decl.Trivia = c.finish(), apart(file, b)
 	decl.Body.Broken = len(decl.Body.Items) > 1
 	return decl
+}
+
+// checkNesting refuses an output of ["${list}"], which is that list in Terraform 0.11 and a list of lists later.
+func (s scope) checkNesting(e hclsyntax.Expression, t term) {
+	written, ok := e.(*hclsyntax.TupleConsExpr)
+	if !ok || len(written.Exprs) != len(t.parts) {
+		return
+	}
+	for i, item := range written.Exprs {
+		if _, isQuoted := item.(*hclsyntax.TemplateWrapExpr); isQuoted && isSequence(t.parts[i].ty) {
+			s.refuse(s.span(item.Range()), "Terraform 0.11 puts the items of this list into the outer one, and later versions nest it").
+				WithHint(`for one flat list, remove the brackets or use concat; to nest it, remove the "${ and }"`)
+		}
+	}
 }

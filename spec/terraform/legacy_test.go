@@ -52,3 +52,22 @@ func TestFilesAreUploadedByteForByte(t *testing.T) {
 		}
 	}
 }
+
+func TestOutputThatVersionsNestDifferentlyIsRefused(t *testing.T) {
+	for value, want := range map[string]string{
+		`["${docker_container.c.*.name}"]`: "7:not-ported",
+		`[docker_container.c[*].name]`:     "",
+		`"${docker_container.c.*.name}"`:   "",
+		`["${docker_container.c.0.name}"]`: "",
+	} {
+		if _, problems := portText(container("count = 1") + output(value)); findings(problems) != want {
+			t.Errorf("%s gives %v, want %q", value, problems, want)
+		}
+	}
+}
+
+func TestRelativeUploadStartsAtTheRoot(t *testing.T) {
+	if got := mustPort(t, upload("etc/app.conf", `"a"`)); !strings.Contains(got, `file = "/etc/app.conf"`) {
+		t.Error(got)
+	}
+}
