@@ -97,7 +97,7 @@ func (a *app) loadTemplate(input inputFlags, flags targetFlags, path string) (l 
 	if l.diags = append(l.diags, l.inputs.diags...); l.program == nil || l.inputs.diags.HasErrors() {
 		return l, a.report(l.diags)
 	}
-	return l, nil
+	return l, checkNotJoined(input.params, l.program)
 }
 
 // planDeploy plans for the template at path, and calls use. With changes, the
