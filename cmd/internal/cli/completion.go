@@ -2,15 +2,10 @@ package cli
 
 import (
 	"embed"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
-
-	"github.com/stackc/stackc/cmd/internal/diagram"
-	"github.com/stackc/stackc/cmd/internal/show"
-	"github.com/stackc/stackc/stdlib/simulation"
 )
 
 // The scripts know nothing of the commands: each asks stackc what may come next.
@@ -94,9 +89,10 @@ func (c command) offers(before []string, typed string) (offers []offer) {
 	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 	c.define(flags)
 	name, _, hasValue := strings.Cut(typed, "=")
-	switch previous := strings.Join(before[max(0, len(before)-1):], ""); {
+	previous := longFlag(flags, strings.Join(before[max(0, len(before)-1):], ""))
+	switch {
 	case strings.HasPrefix(typed, "--") && hasValue:
-		return c.values(name, name+"=")
+		return offersOf(name+"=", choices(longFlag(flags, name)))
 	case strings.HasPrefix(typed, "-"):
 		flags.VisitAll(func(f *pflag.Flag) {
 			if _, usage := pflag.UnquoteUsage(f); !f.Hidden {
@@ -104,29 +100,43 @@ func (c command) offers(before []string, typed string) (offers []offer) {
 			}
 		})
 		return append(offers, offer{word: "--help", meaning: "show the flags and an example"})
-	case previous == "--format":
-		return c.values(previous, "")
+	case previous != nil && previous.NoOptDefVal == "": // an optional value comes only after an =
+		return offersOf("", choices(previous))
+	case c.name == explainCommand.name:
+		return offersOf("", newReference().topics())
+	case c.name == completionCommand().name:
+		return offersOf("", shells)
 	}
-	return c.values("", "")
+	return nil
 }
 
-// values offers what a flag can take, or with no flag the operand.
-func (c command) values(flag, prefix string) (offers []offer) {
-	var words []string
-	switch {
-	case flag == "--sim":
-		for _, dialect := range simulation.Dialects {
-			words = append(words, string(dialect))
-		}
-	case flag == "--format" && c.name == graphCommand.name:
-		words = slices.Sorted(maps.Keys(diagram.Formats))
-	case flag == "--format" && c.name == validateCommand.name:
-		words = slices.Sorted(maps.Keys(show.FindingFormats))
-	case flag == "" && c.name == explainCommand.name:
-		words = newReference().topics()
-	case flag == "" && c.name == completionCommand().name:
-		words = shells
+// longFlag returns the flag that a word such as --format names, or nil.
+func longFlag(flags *pflag.FlagSet, word string) *pflag.Flag {
+	if name, ok := strings.CutPrefix(word, "--"); ok {
+		return flags.Lookup(name)
 	}
+	return nil
+}
+
+const choicesAnnotation = "choices"
+
+// completeWith notes all the values that a flag can take.
+func completeWith[S ~string](flags *pflag.FlagSet, name string, values ...S) {
+	words := make([]string, len(values))
+	for i, v := range values {
+		words[i] = string(v)
+	}
+	flags.Lookup(name).Annotations = map[string][]string{choicesAnnotation: words}
+}
+
+func choices(f *pflag.Flag) []string {
+	if f == nil {
+		return nil
+	}
+	return f.Annotations[choicesAnnotation]
+}
+
+func offersOf(prefix string, words []string) (offers []offer) {
 	for _, word := range words {
 		offers = append(offers, offer{word: prefix + word})
 	}

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"maps"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -20,12 +17,11 @@ var graphCommand = command{
 	define: func(flags *pflag.FlagSet) action {
 		var input inputFlags
 		input.define(flags)
-		formats := strings.Join(slices.Sorted(maps.Keys(diagram.Formats)), ", ")
-		format := flags.String("format", "dot", "write the diagram in `FORMAT`: "+formats)
+		format := defineFormat(flags, "the diagram", "dot", diagram.Formats)
 		return func(a *app, operands []string) error {
-			write, ok := diagram.Formats[*format]
-			if !ok {
-				return usagef("there is no format %q; the formats are: %s", *format, formats)
+			write, err := format()
+			if err != nil {
+				return err
 			}
 			in, err := input.read()
 			if err != nil {

@@ -30,6 +30,7 @@ var recoverCommand = command{
 		flags.StringArrayVar(&f.use, "use", nil, "give a resource its object, as `ADDRESS=ID`; with no ID, it has none")
 		flags.StringArrayVar(&f.secrets, "secret-file", nil, "give back what a resource generated, as `ADDRESS=PATH`")
 		flags.StringVar(&f.leftovers, "leftovers", "", "the `FATE` of objects that no resource stands for: keep or delete")
+		completeWith(flags, "leftovers", recovery.Keep, recovery.Delete)
 		flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask")
 		f.target.define(flags)
 		return func(a *app, operands []string) error { return a.recoverStack(f, operands[0]) }

@@ -21,6 +21,7 @@ var simCommand = command{
 		var config sim.Config
 		cloudsFile := flags.String("clouds-file", "", "write a clouds.yaml, whose cloud is sim, to `FILE` (default: standard output)")
 		flags.StringVar((*string)(&config.Dialect), "sim", string(sim.OpenStack), "imitate `KIND`: openstack or rackspace")
+		completeWith(flags, "sim", simulation.Dialects...)
 		var builds sim.Spread
 		flags.DurationVar(&builds.Least, "build-time", simulation.BuildTime, "how long a server takes to build")
 		flags.DurationVar(&builds.Most, "longest-build", 0, "spread the builds from --build-time up to this, by the server's name")

@@ -39,6 +39,7 @@ func (f *targetFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.region, "os-region-name", "", "use the region `NAME`; or set OS_REGION_NAME")
 	flags.StringVar(&f.sim, "sim", "", "use the built-in simulator; for another `KIND`, write --sim=rackspace")
 	flags.Lookup("sim").NoOptDefVal = string(sim.OpenStack)
+	completeWith(flags, "sim", simulation.Dialects...)
 	flags.BoolVar(&f.debug, "debug", false, "log each request, without its secrets")
 }
 

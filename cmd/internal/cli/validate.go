@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,13 +26,12 @@ var validateCommand = command{
 	define: func(flags *pflag.FlagSet) action {
 		var input inputFlags
 		input.define(flags)
-		formats := strings.Join(slices.Sorted(maps.Keys(show.FindingFormats)), ", ")
-		format := flags.String("format", "text", "write findings in `FORMAT`: "+formats)
+		format := defineFormat(flags, "findings", "text", show.FindingFormats)
 		strict := flags.Bool("strict", false, "fail on warnings too")
 		return func(a *app, paths []string) error {
-			write, ok := show.FindingFormats[*format]
-			if !ok {
-				return usagef("there is no format %q; the formats are: %s", *format, formats)
+			write, err := format()
+			if err != nil {
+				return err
 			}
 			in, err := input.read()
 			if err != nil {
