@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -118,7 +117,7 @@ func (a *app) adopt(ctx context.Context, f adoptFlags, nameOrID string) (err err
 	}
 	t.template = filepath.Join(f.dir, ported.Files[0].Path)
 	ported.Files = append(ported.Files, live.Note(t.name, session.Target))
-	if err := checkVacant(f.dir, ported.Files); err != nil {
+	if err := ported.CheckVacant(f.dir); err != nil {
 		return err
 	}
 	request := adopt.Request{Ported: ported, TrustHidden: f.trustHidden}
@@ -132,7 +131,7 @@ func (a *app) adopt(ctx context.Context, f adoptFlags, nameOrID string) (err err
 	if err := live.CheckUnchanged(ctx); err != nil {
 		return err
 	}
-	if err := writeNew(f.dir, ported.Files, func() error { return t.commit(ctx, stack) }); err != nil {
+	if err := ported.Write(f.dir, func() error { return t.commit(ctx, stack) }); err != nil {
 		return err
 	}
 	a.err.Diagnostics(append(warnings, more...).Shown())
@@ -147,18 +146,18 @@ func (a *app) hiddenParams(ported *adopt.Ported, in inputs) (map[string]compiler
 		}
 	}
 	given, params := a.paramsFor(ported.Program, in), map[string]compiler.Given{}
-	terminal, _ := a.Stdin.(*os.File)
+	terminal, canAsk := a.terminal()
 	var missing []string
 	for _, name := range ported.Hidden.Params {
 		sources := []compiler.Given{given[name], in.settings.Parameters[name], in.settings.Defaults[name]}
 		switch i := slices.IndexFunc(sources, func(g compiler.Given) bool { return !g.Value.IsNull() }); {
 		case i >= 0:
 			params[name] = sources[i]
-		case terminal == nil || !term.IsTerminal(int(terminal.Fd())):
+		case !canAsk:
 			missing = append(missing, name)
 		default:
 			a.err.Printf("Value of the hidden param %s: ", name)
-			typed, err := term.ReadPassword(int(terminal.Fd()))
+			typed, err := term.ReadPassword(terminal)
 			if a.err.Printf("\n"); err != nil {
 				return nil, fmt.Errorf("cannot read the value of %s: %w", name, err)
 			}

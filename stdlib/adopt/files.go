@@ -1,4 +1,4 @@
-package cli
+package adopt
 
 import (
 	"bytes"
@@ -19,10 +19,10 @@ func isWritten(dir string, file port.File) bool {
 	return err == nil && bytes.Equal(present, file.Data)
 }
 
-// checkVacant refuses a folder that has something else where a file is to go.
-func checkVacant(dir string, files []port.File) error {
+// CheckVacant refuses a folder that has something else where a file is to go.
+func (p *Ported) CheckVacant(dir string) error {
 	var obstacles []error
-	for _, file := range files {
+	for _, file := range p.Files {
 		path := filepath.Join(dir, file.Path)
 		if _, err := os.Lstat(path); err == nil && !isWritten(dir, file) {
 			obstacles = append(obstacles, fmt.Errorf("%s exists; move it, or adopt into another folder", path))
@@ -31,9 +31,9 @@ func checkVacant(dir string, files []port.File) error {
 	return errors.Join(obstacles...)
 }
 
-// writeNew writes files into dir and then calls commit. If either fails, it takes
+// Write writes the files into dir and then calls commit. If either fails, it takes
 // back what it made. It overwrites nothing, and follows no link out of dir.
-func writeNew(dir string, files []port.File, commit func() error) (err error) {
+func (p *Ported) Write(dir string, commit func() error) (err error) {
 	var made []string
 	defer func() {
 		for _, path := range slices.Backward(made) {
@@ -51,7 +51,7 @@ func writeNew(dir string, files []port.File, commit func() error) (err error) {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	for _, file := range files {
+	for _, file := range p.Files {
 		if isWritten(dir, file) {
 			continue
 		}
