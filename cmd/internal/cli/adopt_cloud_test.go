@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/runtime/state"
@@ -120,7 +121,8 @@ func (s *heatStack) loseAndRecover() {
 	s.must(err)
 	for address, o := range s.objects() {
 		isIt := func(r state.Object) bool {
-			return r.Address == o.Address && r.ID == o.ID && value.Equal(r.Inherited, o.Inherited)
+			// What a link inherited, the marker of its port now tells.
+			return r.Address == o.Address && r.ID == o.ID && (o.FoundBy != schema.ByMarker || value.Equal(r.Inherited, o.Inherited))
 		}
 		if o.InCloud() && !slices.ContainsFunc(recovered.Objects(), isIt) {
 			s.Errorf("%s was not recovered as it was adopted", address)
