@@ -21,6 +21,7 @@ var partTypes = []string{
 	"text/cloud-config", "text/x-shellscript", "text/cloud-boothook", "text/cloud-config-archive", "text/cloud-config-jsonp",
 	"text/jinja2", "text/part-handler", "text/plain", "text/x-include-url", "text/x-include-once-url", "text/x-not-multipart",
 	"text/x-shellscript-per-boot", "text/x-shellscript-per-instance", "text/x-shellscript-per-once", "text/upstart-job",
+	"text/x-cfninitdata", // files that Cloudbase-Init saves, on Windows
 }
 
 var (
