@@ -18,6 +18,23 @@ func Claims(stack *state.Stack, t *schema.Type, inputs value.Value) []string {
 	return claims
 }
 
+// ClaimsOn returns those claims of the objects yet to be made that name one of ids.
+// It stands in for the Claims of a link between ids whose inputs are not known.
+func (p *Plan) ClaimsOn(stack *state.Stack, ids []string) (claims []string) {
+	for _, op := range p.Operations {
+		if op.Action != Create {
+			continue
+		}
+		for _, held := range op.Node.Type.Holds(op.Inputs) {
+			named := slices.ContainsFunc(held.Values, func(v value.Value) bool { return slices.Contains(ids, v.Text()) })
+			if claim := claimValue(held); named && !claim.HasUnknown() {
+				claims = append(claims, stack.Fingerprint(claim))
+			}
+		}
+	}
+	return claims
+}
+
 func claimValue(held schema.Held) value.Value {
 	return value.List(append([]value.Value{value.String(held.What)}, held.Values...)...)
 }

@@ -90,6 +90,7 @@ func (r *recoverer) leftoverRecords(assumed *plan.Plan) []state.Object {
 		o = survey.HideID(o, r.report.Secrets)
 		if t.FoundBy == schema.ByNewID {
 			o.Address, o.Needs = r.firstOfType(t.Name), tokensOf(byID, endsOf(found.Observation))
+			o.Claims = assumed.ClaimsOn(r.stack, endsOf(found.Observation))
 		} else if op := ops[o.Address]; op != nil && op.Type == t.Name {
 			o.Needs, o.Retain = op.Needs, op.Node.Settings.Retain
 		}
