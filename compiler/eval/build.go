@@ -36,7 +36,7 @@ func (e *evaluator) buildGraph() *graph.Graph {
 		e.add(cycle)
 	}
 	g.Requirements = e.outsideRequirements()
-	g.Vacancies, g.ReadsProject = e.vacancies, e.readsProject
+	g.Vacancies, g.ReadsProject, g.Uncertain = e.vacancies, e.readsProject, e.uncertain
 	g.Begin = e.laterPasses(top)
 	return g
 }

@@ -27,6 +27,8 @@ type evaluator struct {
 	facts    graph.Facts
 	// readsProject is set once stack.project_id has been read.
 	readsProject bool
+	// uncertain is set once something that the structure depends on has been unknown.
+	uncertain bool
 
 	cells map[cellKey]*cell
 	// hidden holds the edges for each list or map of handles that an unknown has

@@ -89,6 +89,7 @@ func (e *evaluator) early(at ast.Expr, what string, compute func() value.Value) 
 	case unknown && !trace.open && trace.failure == nil:
 		e.reportLate(at.Range(), what, trace.argument)
 	}
+	e.uncertain = e.uncertain || unknown
 	return v, !unknown && !secret
 }
 

@@ -28,6 +28,9 @@ type Graph struct {
 	Vacancies []Vacancy
 	// ReadsProject is set if stack.project_id was read in making it.
 	ReadsProject bool
+	// Uncertain is set if a condition, a count or another setting was unknown, as
+	// one can be that reads a param with no value.
+	Uncertain bool
 	// Begin starts a Pass.
 	Begin func(Stack, Facts) Pass
 }

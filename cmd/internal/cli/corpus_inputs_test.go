@@ -50,6 +50,8 @@ func sensible(name string, v value.Value, nth int) value.Value {
 	switch {
 	case name == "index":
 		return value.Int(0)
+	case strings.HasSuffix(name, "timeout"):
+		return value.Int(600) // a made-up number is too few seconds on a busy machine
 	case is(strings.Repeat("0", len(anyID))), is(name) && serverGroupName.MatchString(name):
 		return value.String(anyID)
 	case is(name) && strings.HasSuffix(name, "_mac"):

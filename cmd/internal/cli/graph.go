@@ -27,7 +27,11 @@ var graphCommand = command{
 			if err != nil {
 				return err
 			}
-			g, diags := a.compile(operands[0], in, compiler.Options{Mode: compiler.Render})
+			// A param needs a value only if the picture depends on it.
+			g, diags := a.compile(operands[0], in, compiler.Options{Mode: compiler.Validate})
+			if g == nil || g.Uncertain {
+				g, diags = a.compile(operands[0], in, compiler.Options{Mode: compiler.Render})
+			}
 			if err := a.report(append(in.diags, diags...)); err != nil {
 				return err
 			}
