@@ -1,9 +1,11 @@
 export CGO_ENABLED = 0
+# For every target, so that the tests and the build share what has been compiled.
+export GOFLAGS += -trimpath
 
 .PHONY: build dist test test-race test-postgres test-docker test-oracle test-cloud lint bench
 
 build:
-	go build -trimpath -o bin/stackc ./cmd/stackc
+	go build -o bin/stackc ./cmd/stackc
 
 TARGETS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
