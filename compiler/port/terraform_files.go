@@ -18,10 +18,11 @@ func Any(env compiler.Env, path string, environments []string, params map[string
 	if !isFolder && !source.IsTerraform(path) {
 		return Port(env, path, environments, params)
 	}
-	paths, name, diags := terraformFile(path)
+	find := terraformFile
 	if isFolder {
-		paths, name, diags = terraformFolder(path)
+		find = terraformFolder
 	}
+	paths, name, diags := find(path)
 	if diags.HasErrors() {
 		return Result{}, diags
 	}

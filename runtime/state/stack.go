@@ -125,15 +125,25 @@ func (s *Stack) Target() driver.Target {
 }
 
 // InCloud reports whether any object lives outside the state.
-func (s *Stack) InCloud() bool {
+func (s *Stack) InCloud() bool { return s.Has(Object.InCloud) }
+
+// Has reports whether any object matches. The test must not use the stack.
+func (s *Stack) Has(matches func(Object) bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, o := range s.objects {
-		if o.InCloud() {
+		if matches(o) {
 			return true
 		}
 	}
 	return false
+}
+
+// Len returns the number of Objects, without copying and sorting them.
+func (s *Stack) Len() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.objects)
 }
 
 // CheckTarget refuses any other target than the one that the stack's objects are in.

@@ -48,11 +48,9 @@ func (s *Site) Target(ctx context.Context) (driver.Target, error) {
 	if stack == nil {
 		return s.login(ctx)
 	}
-	var standalone, bound, wanted bool
-	for _, o := range stack.Objects() {
-		standalone = standalone || s.isStandalone(o.Type)
-		bound = bound || o.InCloud() && !s.isStandalone(o.Type) || docker.OnServer(o)
-	}
+	standalone := stack.Has(func(o state.Object) bool { return s.isStandalone(o.Type) })
+	bound := stack.Has(func(o state.Object) bool { return o.InCloud() && !s.isStandalone(o.Type) || docker.OnServer(o) })
+	wanted := false
 	for _, remnant := range stack.Remnants() {
 		standalone = standalone || s.isStandalone(remnant.Type)
 	}
@@ -103,7 +101,7 @@ func (s *Site) Plan(ctx context.Context, outer driver.Cloud, options plan.Option
 	deploy := func(options plan.Options) (*plan.Plan, diag.List) {
 		return plan.Deploy(ctx, outer, s.scope.Stack, s.scope.Graph, options)
 	}
-	if !slices.ContainsFunc(s.scope.Stack.Objects(), docker.OnServer) {
+	if !s.scope.Stack.Has(docker.OnServer) {
 		return deploy(options)
 	}
 	return s.docker().Plan(options, deploy)

@@ -130,7 +130,7 @@ func (c containers) Update(ctx context.Context, object driver.Object, changes []
 	if err != nil || now == nil { // the runtime's next look reports that it has gone
 		return err
 	}
-	s, start := specOf(c.typeName, object.Inputs), false
+	s, start := readSpec(c.typeName, object.Inputs), false
 	for _, change := range changes {
 		switch change.Property {
 		case "name":
@@ -169,7 +169,7 @@ func (c containers) Drifted(_ context.Context, object driver.Object, seen driver
 	if !ok {
 		return nil, nil
 	}
-	s := specOf(c.typeName, object.Inputs)
+	s := readSpec(c.typeName, object.Inputs)
 	judge := func(property string, differs bool) {
 		if v := object.Inputs.Get(property); differs && !v.IsNull() && !v.HasUnknown() {
 			drifted = append(drifted, property)

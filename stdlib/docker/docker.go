@@ -69,6 +69,8 @@ type Docker struct {
 	nodes      map[string]*graph.Node
 	initial    []state.Object
 	hasServers bool
+	// home is the engine of the initial records that name none, or "".
+	home string
 	// doomed has, by id, the servers whose engines the plan puts an end to.
 	doomed map[string]graph.Address
 
@@ -93,6 +95,7 @@ func New(options Options, scope Scope, servers Servers) *Docker {
 		nodes: map[string]*graph.Node{}, doomed: map[string]graph.Address{},
 		engines: map[string]func() (*engine, error){}, sightings: map[string]sighting{}, successions: map[string]succession{},
 	}
+	d.home = homeOf(d.initial)
 	if scope.Graph != nil {
 		for _, n := range scope.Graph.Nodes {
 			if n.Kind == graph.Resource {

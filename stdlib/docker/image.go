@@ -267,7 +267,7 @@ func onSameEngine(a, b state.Object) bool {
 // isBeingLeft reports whether a container that is on its way out may be what uses
 // an image. One that gave only the image's name is not deleted ahead of it.
 func (m images) isBeingLeft(record state.Object, imageID string) bool {
-	return slices.ContainsFunc(m.Stack.Objects(), func(o state.Object) bool {
+	return m.Stack.Has(func(o state.Object) bool {
 		last, _ := m.sighting(o.ID)
 		return last.inspection != nil && last.Image == imageID && !o.Retain &&
 			(o.Deleting || m.Destroying) && !slices.Contains(record.Needs, o.Token())

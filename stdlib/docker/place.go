@@ -49,7 +49,7 @@ func (d *Docker) addressFor(typeName string, inputs value.Value) (string, error)
 		return "", err
 	}
 	// A shell that points elsewhere must not split the stack, or move what it replaces.
-	switch home := d.home(); {
+	switch home := d.home; {
 	case home != "" && (address == "" || address == home):
 		return home, nil
 	case home != "":
@@ -68,9 +68,9 @@ func dockerHost(o Options) (string, error) {
 	return "", errors.New("DOCKER_HOST must be tcp://HOST:PORT or unix://PATH; to reach an engine by SSH, forward its socket with ssh -L")
 }
 
-// home returns the engine that DOCKER_HOST named when the stack's objects were made, or "".
-func (d *Docker) home() string {
-	for _, o := range d.initial {
+// homeOf returns the engine that DOCKER_HOST named when the objects were made, or "".
+func homeOf(objects []state.Object) string {
+	for _, o := range objects {
 		at := placeIn(o.Attributes)
 		if Drives(o.Type) && at.address != "" && !schema.IsSet(o.Inputs.Masked.Get(engineProperty(o.Type))) {
 			return at.address
@@ -190,7 +190,7 @@ func (d *Docker) wentWithServer(ctx context.Context, at place, usurped bool) (bo
 	if at.server == "" {
 		return false, nil
 	}
-	if _, doomed := d.doomed[at.server]; doomed || slices.ContainsFunc(d.Stack.Objects(), func(o state.Object) bool {
+	if _, doomed := d.doomed[at.server]; doomed || d.Stack.Has(func(o state.Object) bool {
 		return o.ID == at.server && !o.Retain && (d.Destroying || o.Phase == state.Deposed)
 	}) {
 		return true, nil

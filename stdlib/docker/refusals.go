@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
@@ -16,7 +17,7 @@ const (
 	longestHostname = 64
 )
 
-var cpuList = regexp.MustCompile(`^\d+(-\d+)?(,\d+(-\d+)?)*$`)
+var cpuList = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+(-\d+)?(,\d+(-\d+)?)*$`) })
 
 // checkProcess notes the settings with which no engine would start a process.
 func (s *spec) checkProcess(in value.Value) {
@@ -29,7 +30,7 @@ func (s *spec) checkProcess(in value.Value) {
 	if len(s.config.Hostname) > longestHostname {
 		s.refuse(in.Get("hostname"), "hostname is %s, which is longer than 64 bytes; shorten it")
 	}
-	if cpus := in.Get("cpu_set"); schema.IsSet(cpus) && !cpuList.MatchString(cpus.Text()) {
+	if cpus := in.Get("cpu_set"); schema.IsSet(cpus) && !cpuList().MatchString(cpus.Text()) {
 		s.refuse(cpus, `cpu_set is %s; give the numbers of CPUs, as in "0-2,4"`)
 	}
 	if folder := in.Get("working_dir"); schema.IsSet(folder) && !path.IsAbs(folder.Text()) {

@@ -46,12 +46,16 @@ type mistake struct {
 
 func (m mistake) Error() string { return m.message }
 
-func specOf(typeName string, inputs value.Value) *spec {
-	read := nativeSpec
+func readSpec(typeName string, inputs value.Value) *spec {
 	if typeName == HeatContainerType {
-		read = heatSpec
+		return heatSpec(inputs)
 	}
-	s := read(inputs)
+	return nativeSpec(inputs)
+}
+
+// specOf is readSpec with every mistake looked for.
+func specOf(typeName string, inputs value.Value) *spec {
+	s := readSpec(typeName, inputs)
 	s.checkProcess(inputs)
 	s.checkFiles(inputs)
 	return s

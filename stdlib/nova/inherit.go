@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
@@ -15,7 +16,7 @@ import (
 var _ driver.Heir = (*Server)(nil)
 
 // heatsPortName ends the name of a port that Heat made for an entry of networks.
-var heatsPortName = regexp.MustCompile(`-port-\d+$`)
+var heatsPortName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-port-\d+$`) })
 
 // Inherit finds the ports that stand for the server's own. Heat lists them nowhere,
 // and Nova would leave them behind. The result maps the id of each to its nic.key.
@@ -34,7 +35,7 @@ func (s *Server) Inherit(ctx context.Context, object driver.Object, owns func(id
 	for _, n := range mostSpecificFirst(nics) {
 		// Only a subnet makes Heat make the port. For the rest it leaves that to Nova.
 		port := take(&free, func(port value.Value) bool {
-			isHeats := heatsPortName.MatchString(port.Get("name").Text())
+			isHeats := heatsPortName().MatchString(port.Get("name").Text())
 			return n.suits(port) && (!n.port.IsNull() || isHeats && (!n.subnet.IsNull() || !n.extra.IsNull()))
 		})
 		if port.IsNull() {

@@ -107,7 +107,7 @@ func (a *app) adopt(ctx context.Context, f adoptFlags, nameOrID string) (err err
 	}
 	defer closeInto(&err, stack)
 	// Until its release, a stack has nothing that Heat could not tell again.
-	if origin := stack.Origin(); len(stack.Objects()) > 0 && (origin.ID != live.ID || origin.Released) {
+	if origin := stack.Origin(); stack.Len() > 0 && (origin.ID != live.ID || origin.Released) {
 		return fmt.Errorf("%s already has a stack %s; choose another name with --stack", t.store, t.name)
 	}
 
@@ -175,7 +175,7 @@ func (a *app) showAdopted(dir string, ported *adopt.Ported, stack *state.Stack, 
 	for _, file := range ported.Files {
 		a.out.Printf("%s\n", filepath.Join(dir, file.Path))
 	}
-	a.err.Printf("Adopted %s of the Heat stack %s.\n", show.Count(len(stack.Objects()), "resource"), stack.Origin().Name)
+	a.err.Printf("Adopted %s of the Heat stack %s.\n", show.Count(stack.Len(), "resource"), stack.Origin().Name)
 	drifted := len(next.Changes()) > 0
 	if drifted {
 		a.err.Printf("The cloud differs from what Heat's template says, so a deploy would do this:\n")

@@ -15,7 +15,7 @@ import (
 
 // checkNotHeats refuses a first deploy, of the template at path, that would build again what Heat made.
 func (s session) checkNotHeats(ctx context.Context, path string) error {
-	if len(s.stack.Objects()) > 0 {
+	if s.stack.Len() > 0 {
 		return nil
 	}
 	name := s.stack.Name()

@@ -28,7 +28,7 @@ func (t *target) templatePlace() string {
 // checkMadeHere refuses to change a stack in a database by a file's name, which every
 // stack.kdsl of a team shares, unless that very file made it.
 func (t *target) checkMadeHere(stack *state.Stack) error {
-	if !t.shared() || !t.namedAfterFile || len(stack.Objects()) == 0 || stack.MadeFrom() == t.templatePlace() {
+	if !t.shared() || !t.namedAfterFile || stack.Len() == 0 || stack.MadeFrom() == t.templatePlace() {
 		return nil
 	}
 	if stack.MadeFrom() == "" {
@@ -45,8 +45,11 @@ func (t *target) mayBeAnothers(why string) error {
 // checkNotRenamed refuses to start a stack that seems to be another in its store
 // under a new name, as when the template was renamed or --stack was forgotten.
 func (t *target) checkNotRenamed(ctx context.Context, g *graph.Graph) error {
+	if !t.namedAfterFile {
+		return nil
+	}
 	names, _ := t.store.Stacks(ctx) // opening the stack has reported any problem
-	if !t.namedAfterFile || slices.Contains(names, t.name) {
+	if slices.Contains(names, t.name) {
 		return nil
 	}
 	types := typesByAddress(g)

@@ -118,7 +118,7 @@ func (t *target) dismissHeat(ctx context.Context, cloud realCloud, stack *state.
 	if err != nil {
 		return err
 	}
-	name, objects := stack.Origin().Name, show.Count(len(stack.Objects()), "resource")
+	name, objects := stack.Origin().Name, show.Count(stack.Len(), "resource")
 	what := "this deletes Heat's record of the stack"
 	if stacks > 0 {
 		t.err.Printf("Heat will forget %s (%s in all) and leave its %s to stackc. This cannot be undone.\n", name, show.Count(stacks, "stack"), objects)

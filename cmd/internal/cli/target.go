@@ -146,7 +146,7 @@ func (t *target) open(ctx context.Context) (*state.Stack, error) {
 	if err := t.checkMadeHere(stack); err != nil {
 		return nil, errors.Join(err, stack.Close())
 	}
-	if len(stack.Objects()) == 0 {
+	if stack.Len() == 0 {
 		stack.NoteMadeFrom(t.templatePlace())
 	}
 	return stack, nil

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"text/tabwriter"
 	"unicode/utf8"
 
@@ -53,14 +54,14 @@ func (c Console) Outputs(outputs []state.Output, showSecrets bool) {
 }
 
 // jsonPiece ends at the first comma that is outside a string.
-var jsonPiece = regexp.MustCompile(`(?:"(?:[^"\\]|\\.)*"|[^",])+,?`)
+var jsonPiece = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:"(?:[^"\\]|\\.)*"|[^",])+,?`) })
 
 // foldJSON breaks text that starts in the column indent between its items, where
 // a terminal would break it inside one.
 func foldJSON(text string, indent, width int) string {
 	var folded strings.Builder
 	column := indent
-	for i, piece := range jsonPiece.FindAllString(text, -1) {
+	for i, piece := range jsonPiece().FindAllString(text, -1) {
 		length := utf8.RuneCountInString(piece)
 		if i > 0 && column+length > width {
 			column = indent + 1
