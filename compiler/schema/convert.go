@@ -12,7 +12,7 @@ func (d DataType) convert(v value.Value) (converted value.Value, ok bool) {
 	switch {
 	case d == Any, v.Kind() == d.Kind() && (d != Integer || v.IsUnknown()):
 		return v, true
-	case v.Kind() == value.AnyKind, v.HasUnknown() && isScalar(v.Kind()) && isScalar(d.Kind()):
+	case v.Kind() == value.AnyKind, v.HasUnknown() && v.Kind().IsScalar() && d.Kind().IsScalar():
 		return value.Unknown(d.Kind(), v.Label()).SecretIf(v.HasSecret()), true
 	}
 	switch d {
@@ -25,10 +25,6 @@ func (d DataType) convert(v value.Value) (converted value.Value, ok bool) {
 		converted, ok = value.Bool(word == "true"), word == "true" || word == "false"
 	}
 	return converted.SecretIf(v.HasSecret()), ok
-}
-
-func isScalar(kind value.Kind) bool {
-	return kind == value.StringKind || kind == value.NumberKind || kind == value.BoolKind
 }
 
 func toNumber(v value.Value, whole bool) (value.Value, bool) {
@@ -66,7 +62,7 @@ func (d DataType) hint(wrong value.Value) string {
 // describeWrong quotes a scalar, whose kind is then plain to see, and names the
 // kind of anything else.
 func describeWrong(v value.Value) string {
-	if isScalar(v.Kind()) && !v.HasUnknown() && !v.HasSecret() {
+	if v.Kind().IsScalar() && !v.HasUnknown() && !v.HasSecret() {
 		return value.Describe(v)
 	}
 	return v.Kind().String()

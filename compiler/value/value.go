@@ -31,6 +31,9 @@ func (k Kind) String() string {
 	return [...]string{"null", "a bool", "a number", "a string", "a list", "a map", "any value", "a resource"}[k]
 }
 
+// IsScalar reports whether k is a string, a number or a bool.
+func (k Kind) IsScalar() bool { return k == StringKind || k == NumberKind || k == BoolKind }
+
 type flags uint8
 
 const (

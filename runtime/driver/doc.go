@@ -36,6 +36,7 @@
 //   - [Drifter] finds edits made behind the stack's back. It runs for every object in
 //     every plan, so it should judge from what List has read.
 //   - [Checker] refuses beforehand what the cloud would refuse.
+//   - [Namer] says who holds a name that no two objects can share.
 //   - [Annex] keeps a setting that an object and its owner both ask for.
 //   - [Reviver] lets a lost object come back with the attributes that it had.
 //   - [Host] names the users that would block a delete.
@@ -51,6 +52,7 @@
 // And for the rest of an object's life:
 //
 //   - [Updater] changes it in place. Without one, every change is a replacement.
+//   - [Displacer] lets two objects trade what they hold.
 //   - [Lagger] holds back readers of attributes that another resource has changed.
 //   - [Mailbox] discards the signals of guests that start afresh.
 //   - [Tidier] removes what was made for its sake, after Driver.Delete.

@@ -17,9 +17,8 @@ type Pauser interface {
 // says so. The runtime listens after a create, a rebuild and a resize, and after
 // any change to what a Generator made. A run that gives up leaves it to the next.
 type Listener interface {
-	// Listen looks once, and changes nothing in the cloud.
-	// It gives Busy with what is awaited,
-	// Failed with the reason, or Ready with any attributes that it learnt.
+	// Listen looks once, and changes nothing in the cloud. It gives Busy with what is
+	// awaited, Failed with the reason, or Ready with any attributes that it learnt.
 	Listen(ctx context.Context, object Object) (Observation, error)
 	// Limit returns how long to listen, or 0 for as long as the operation may take.
 	Limit(object Object) time.Duration

@@ -87,7 +87,7 @@ func (j judge) concerns(v value.Value) bool {
 	switch {
 	case !v.HasSecret() || v.IsUnknown():
 		return false
-	case isScalar(v):
+	case v.Kind().IsScalar():
 		text := value.Str(v)
 		return slices.ContainsFunc(text.Spans(), isKnownSecret) && !j.lookedUp[text.Text()]
 	}
@@ -98,8 +98,8 @@ func (j judge) agrees(ours, theirs value.Value) bool {
 	switch {
 	case !j.concerns(ours):
 		return true
-	case isScalar(ours):
-		return isScalar(theirs) && j.matches(value.Str(ours), value.Str(theirs).Text())
+	case ours.Kind().IsScalar():
+		return theirs.Kind().IsScalar() && j.matches(value.Str(ours), value.Str(theirs).Text())
 	case ours.Kind() == value.ListKind:
 		return slices.EqualFunc(ours.Items(), theirs.Items(), j.agrees)
 	}
@@ -119,10 +119,6 @@ func (j judge) agreesAt(key string, ours, theirs value.Value) bool {
 func readsComposed(e graph.Edge) bool {
 	return e.To.Type != nil && slices.Contains(e.To.Reads, "config") &&
 		(e.To.Type.Name == "OS::Heat::CloudConfig" || e.To.Type.Name == "OS::Heat::MultipartMime")
-}
-
-func isScalar(v value.Value) bool {
-	return v.Kind() == value.StringKind || v.Kind() == value.NumberKind || v.Kind() == value.BoolKind
 }
 
 func isKnownSecret(span value.Span) bool { return span.Secret && !span.Unknown }

@@ -37,6 +37,7 @@ var _ interface {
 	driver.Checker
 	driver.Drifter
 	driver.Finisher
+	driver.Host
 	driver.Updater
 } = Volume{}
 

@@ -41,7 +41,7 @@ func listedTraffic(ctx context.Context, names *openstack.Names, id, rules value.
 func handedOver(ctx context.Context, r *request, group, earlier value.Value) (ids []string) {
 	var listed []traffic
 	for _, rule := range group.Get("security_group_rules").Items() {
-		if lineage := markerOf(rule).Lineage; lineage == "" || lineage != r.object.Marker.Lineage {
+		if lineage := openstack.MarkerInDescription(rule).Lineage; lineage == "" || lineage != r.object.Marker.Lineage {
 			continue
 		}
 		if listed == nil {

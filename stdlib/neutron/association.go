@@ -60,8 +60,8 @@ func (a associator) Drifted(ctx context.Context, object driver.Object, seen driv
 	return []string{fixedAddress}, nil
 }
 
-func findAssociations(ctx context.Context, session *openstack.Session, id string) (joints []joint, _ error) {
-	addresses, err := owned(ctx, session, openstack.FloatingIPs, id)
+func findAssociations(ctx context.Context, session *openstack.Session, sought joint) (joints []joint, _ error) {
+	addresses, err := owned(ctx, session, openstack.FloatingIPs, sought.owner)
 	for _, address := range addresses {
 		if port := address.Get("port_id").Text(); port != "" {
 			joints = append(joints, joint{owner: address.Get("id").Text(), target: port, shown: address})
@@ -98,13 +98,13 @@ func serverAssociation() link {
 	}
 }
 
-func findServerAssociations(ctx context.Context, session *openstack.Session, id string) ([]joint, error) {
-	joints, err := findAssociations(ctx, session, id)
+func findServerAssociations(ctx context.Context, session *openstack.Session, sought joint) ([]joint, error) {
+	joints, err := findAssociations(ctx, session, sought)
 	if len(joints) == 0 {
 		return nil, err
 	}
 	query := url.Values{"fields": {"id", "device_id"}}
-	if id != "" {
+	if sought.owner != "" {
 		query.Set("id", joints[0].target)
 	}
 	ports, err := list(ctx, session, openstack.Ports, query, value.Null)

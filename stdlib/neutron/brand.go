@@ -20,7 +20,7 @@ func (d *Driver) Brand(ctx context.Context, object driver.Object) (string, error
 		return "", nil
 	}
 	current, err := d.objects.Fetch(ctx, object.ID, 0)
-	if err != nil || current.IsNull() || markerOf(current).Token != "" {
+	if err != nil || current.IsNull() || openstack.MarkerInDescription(current).Token != "" {
 		return object.ID, err
 	}
 	description := value.String(object.Marker.String())

@@ -233,13 +233,8 @@ func markInUse(err error, blockers func() []value.Value) error {
 	return err
 }
 
-func markerOf(body value.Value) driver.Marker {
-	marker, _, _ := strings.Cut(body.Get("description").Text(), " ")
-	return driver.ParseMarker(marker)
-}
-
 func (d *Driver) observe(body value.Value) driver.Observation {
-	seen := driver.Observation{ID: body.Get("id").Text(), Status: driver.Ready, Detail: body.Get("status").Text(), Marker: markerOf(body)}
+	seen := driver.Observation{ID: body.Get("id").Text(), Status: driver.Ready, Detail: body.Get("status").Text(), Marker: openstack.MarkerInDescription(body)}
 	switch {
 	case d.steady:
 	case seen.Detail == "BUILD":

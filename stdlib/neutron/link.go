@@ -22,10 +22,8 @@ type link struct {
 	targets []end
 	// inline is set where the owner's own properties can make the same link, and templates often do both.
 	inline *inline
-	// find returns the links of one owner, or with "" of all. It may return others too.
-	find func(ctx context.Context, session *openstack.Session, owner string) ([]joint, error)
-	// findOne, if set, stands in for find where one link is sought and an owner can have many.
-	findOne func(ctx context.Context, session *openstack.Session, sought joint) ([]joint, error)
+	// find returns the link that is sought, or with no owner all links. It may return others too.
+	find func(ctx context.Context, session *openstack.Session, sought joint) ([]joint, error)
 	// join and part are given the collection of the owner. part is called only for a link that is there.
 	join func(ctx context.Context, owners openstack.Collection, j joint, inputs value.Value) error
 	part func(ctx context.Context, owners openstack.Collection, j joint, object driver.Object) error
@@ -77,6 +75,7 @@ type linker struct {
 
 var _ interface {
 	driver.Driver
+	driver.Host
 	driver.Keyer
 } = (*linker)(nil)
 
@@ -131,12 +130,8 @@ func (l *linker) Create(ctx context.Context, object driver.Object) (driver.Obser
 func (l *linker) fetch(ctx context.Context, id string) (_ joint, found bool, err error) {
 	id = strings.TrimSuffix(id, borrowed)
 	owner, other, _ := strings.Cut(id, ":")
-	var joints []joint
-	if role, target, _ := strings.Cut(other, "="); l.findOne != nil {
-		joints, err = l.findOne(ctx, l.owners.Session, joint{owner: owner, role: role, target: target})
-	} else {
-		joints, err = l.find(ctx, l.owners.Session, owner)
-	}
+	role, target, _ := strings.Cut(other, "=")
+	joints, err := l.find(ctx, l.owners.Session, joint{owner: owner, role: role, target: target})
 	for _, j := range joints {
 		if j.id() == id {
 			return j, true, nil
@@ -156,7 +151,7 @@ func (l *linker) Get(ctx context.Context, object driver.Object) (driver.Observat
 }
 
 func (l *linker) List(ctx context.Context) ([]driver.Observation, error) {
-	joints, err := l.find(ctx, l.owners.Session, "")
+	joints, err := l.find(ctx, l.owners.Session, joint{})
 	observations := make([]driver.Observation, len(joints))
 	for i, j := range joints {
 		observations[i] = observeLink(j.id())

@@ -143,7 +143,7 @@ const maxDescription = 255
 func (r *request) describe(description value.Value) value.Value {
 	marker := r.object.Marker
 	if !r.creating() {
-		marker = markerOf(r.current)
+		marker = openstack.MarkerInDescription(r.current)
 	}
 	switch {
 	case marker == driver.Marker{}:

@@ -22,15 +22,12 @@ func routerInterface() link {
 	return link{
 		owner:   end{property: "router", kind: openstack.Routers},
 		targets: []end{{"port", openstack.Ports, "port_id"}, {"subnet", openstack.Subnets, "subnet_id"}},
-		find: func(ctx context.Context, session *openstack.Session, router string) ([]joint, error) {
-			return findInterfaces(ctx, session, joint{owner: router})
-		},
-		findOne: findInterfaces,
+		find:    findInterfaces,
 		join: func(ctx context.Context, routers openstack.Collection, j joint, _ value.Value) error {
 			return act(ctx, routers, j, rest.Call{What: "add an interface to", Path: []string{"add_router_interface"}, Creates: true})
 		},
 		part: func(ctx context.Context, routers openstack.Collection, j joint, object driver.Object) error {
-			if made := markerOf(j.shown); j.role == "port_id" && made.Lineage != object.Marker.Lineage && !object.Inherited.Get(ownsPort).Bool() {
+			if made := openstack.MarkerInDescription(j.shown); j.role == "port_id" && made.Lineage != object.Marker.Lineage && !object.Inherited.Get(ownsPort).Bool() {
 				return fmt.Errorf("removing the interface would make Neutron delete port %s, which this stack did not make; "+
 					"remove it from the router yourself, or give the interface the @deletion_policy retain", j.target)
 			}
@@ -72,8 +69,8 @@ func routerGateway() link {
 		owner:   end{property: "router_id", kind: openstack.Routers},
 		targets: []end{{property: "network", kind: openstack.ExternalNetworks}},
 		inline:  inlineGateway,
-		find: func(ctx context.Context, session *openstack.Session, id string) (joints []joint, _ error) {
-			routers, err := owned(ctx, session, openstack.Routers, id)
+		find: func(ctx context.Context, session *openstack.Session, sought joint) (joints []joint, _ error) {
+			routers, err := owned(ctx, session, openstack.Routers, sought.owner)
 			for _, router := range routers {
 				if network := router.Get(gatewayInfo).Get("network_id").Text(); network != "" {
 					joints = append(joints, joint{owner: router.Get("id").Text(), target: network, shown: router})

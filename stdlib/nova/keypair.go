@@ -34,9 +34,11 @@ type KeyPair struct{ openstack.Observed }
 
 var _ interface {
 	driver.Driver
+	driver.Checker
 	driver.Generator
 	driver.Keyer
 	driver.Namer
+	driver.Reviver
 } = KeyPair{}
 
 // NewKeyPair returns the driver.

@@ -3,7 +3,6 @@ package openstack
 import (
 	"context"
 	"net/http"
-	"strings"
 
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
@@ -33,8 +32,7 @@ func (n *Names) SawUnmarked(fits func(name string) bool) bool {
 	defer n.mu.Unlock()
 	for _, index := range n.indexes {
 		for _, named := range index.byID {
-			description, _, _ := strings.Cut(named.Body.Get("description").Text(), " ")
-			if fits(named.Name) && MarkerIn(named.Body).Token == "" && driver.ParseMarker(description).Token == "" {
+			if fits(named.Name) && MarkerIn(named.Body).Token == "" && MarkerInDescription(named.Body).Token == "" {
 				return true
 			}
 		}

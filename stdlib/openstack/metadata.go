@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
@@ -16,6 +17,12 @@ const MarkerKey = "stackc"
 // MarkerIn returns the marker in an object's metadata.
 func MarkerIn(body value.Value) driver.Marker {
 	return driver.ParseMarker(body.Get("metadata").Get(MarkerKey).Text())
+}
+
+// MarkerInDescription returns the marker that a Neutron object's description starts with.
+func MarkerInDescription(body value.Value) driver.Marker {
+	marker, _, _ := strings.Cut(body.Get("description").Text(), " ")
+	return driver.ParseMarker(marker)
 }
 
 // MarkedMetadata returns the metadata of a create.

@@ -62,19 +62,12 @@ type Stack struct {
 	Outputs value.Value
 }
 
-// NoStackError says that Heat has no such stack.
-type NoStackError struct{ name, hint string }
-
-func (e *NoStackError) Error() string {
-	return fmt.Sprintf("Heat has no stack %q in this project; %s", e.name, e.hint)
-}
-
 // Find returns the stack that has a name or an id. By its id, Heat also shows
 // one that has been deleted.
 func (c Client) Find(ctx context.Context, nameOrID string) (Stack, error) {
 	body, err := c.Session.Do(ctx, API, rest.Call{What: "read the Heat stack", Path: []string{"stacks", nameOrID}, Reply: "stack"})
 	if rest.IsGone(err) {
-		return Stack{}, &NoStackError{nameOrID, c.suggest(ctx, nameOrID)}
+		return Stack{}, fmt.Errorf("Heat has no stack %q in this project; %s", nameOrID, c.suggest(ctx, nameOrID)) //nolint:staticcheck // Heat is a name.
 	}
 	var outputs []value.Entry
 	for _, output := range body.Get("outputs").Items() {
@@ -132,7 +125,6 @@ type Resource struct {
 	// PhysicalID is in Heat's own form for the type, and may be empty.
 	PhysicalID string
 	Status     Status
-	Reason     string
 	// Nested is the stack of a group or a nested template, and otherwise zero.
 	Nested Ref
 	// Members are the resources of Nested.
@@ -153,7 +145,7 @@ func (c Client) Resources(ctx context.Context, stack Ref) ([]*Resource, error) {
 		r := &Resource{
 			Stack: stack, Name: body.Get("resource_name").Text(), Type: body.Get("resource_type").Text(),
 			PhysicalID: body.Get("physical_resource_id").Text(), Nested: nestedStack(body),
-			Status: Status(body.Get("resource_status").Text()), Reason: body.Get("resource_status_reason").Text(),
+			Status: Status(body.Get("resource_status").Text()),
 		}
 		if resources[i] = r; r.Nested.ID != "" {
 			nested.Go(func() (err error) {

@@ -35,6 +35,7 @@ type Container struct{ account account }
 var _ interface {
 	driver.Checker
 	driver.Driver
+	driver.Heir
 	driver.Namer
 	driver.Updater
 } = (*Container)(nil)
