@@ -13,9 +13,10 @@ const (
 	fleetBuildTime = 5 * time.Second
 )
 
-func TestFleetSharesItsPolls(t *testing.T) {
-	t.Parallel()
-	p, cloud := simulated(t, sim.Config{BuildTime: fleetBuildTime})
+// deployFleet builds independent servers, and returns how long the process ran
+// and how often it asked after them.
+func deployFleet(t testing.TB, latency time.Duration) (elapsed time.Duration, polls int) {
+	p, cloud := simulated(t, sim.Config{BuildTime: fleetBuildTime, Latency: latency})
 	p.write("fleet.kdsl", `
 		group fleet: OS::Nova::Server {
 		  @count   = 200
@@ -23,7 +24,9 @@ func TestFleetSharesItsPolls(t *testing.T) {
 		  image    = "cirros"
 		  networks = [{ network = "private" }]
 		}`)
+	start := time.Now()
 	p.stackc("deploy", "fleet.kdsl")
+	elapsed = time.Since(start)
 	servers := cloud.Inventory().Servers
 	for _, server := range servers {
 		if server.Status != "ACTIVE" {
@@ -33,7 +36,12 @@ func TestFleetSharesItsPolls(t *testing.T) {
 	if len(servers) != fleetSize {
 		t.Errorf("got %d servers", len(servers))
 	}
-	if polls := cloud.Count(http.MethodGet, "/servers"); polls >= 60 {
+	return elapsed, cloud.Count(http.MethodGet, "/servers")
+}
+
+func TestFleetSharesItsPolls(t *testing.T) {
+	t.Parallel()
+	if _, polls := deployFleet(t, 0); polls >= 60 {
 		t.Errorf("%d servers took %d polling requests", fleetSize, polls)
 	}
 }
@@ -61,5 +69,21 @@ func TestRequestsBeyondOneAServerAreFew(t *testing.T) {
 	p.stackc("plan", "fleet.kdsl", "--exit-code")
 	if n := cloud.Count("", "") - before; n > 6 {
 		t.Errorf("a plan with nothing to do took %d requests", n)
+	}
+}
+
+// BenchmarkFleet reports the time of the whole process over that of one build.
+func BenchmarkFleet(b *testing.B) {
+	for _, latency := range []time.Duration{0, 50 * time.Millisecond} {
+		b.Run("latency="+latency.String(), func(b *testing.B) {
+			var total time.Duration
+			var polls int
+			for b.Loop() {
+				elapsed, n := deployFleet(b, latency)
+				total, polls = total+elapsed, polls+n
+			}
+			b.ReportMetric(total.Seconds()/float64(b.N)/fleetBuildTime.Seconds(), "x-build-time")
+			b.ReportMetric(float64(polls)/float64(b.N), "polls/op")
+		})
 	}
 }
