@@ -167,5 +167,6 @@ func (a Attachment) Delete(ctx context.Context, object driver.Object) (bool, err
 	case isAttaching(seen.Detail):
 		return false, openstack.InUseIf(err, http.StatusBadRequest, "")
 	}
-	return false, serverBusy(err)
+	// The attach may have ended between the refusal and the read, so the refusal's words decide.
+	return false, serverBusy(openstack.VolumeInUse(err))
 }

@@ -198,3 +198,24 @@ func TestRackspaceCloudServer(t *testing.T) {
 	volume := r.create(cinder.VolumeType, `{'size': 75}`)
 	r.check(r.create(cinder.AttachmentType, `{'instance_uuid': '`+object.ID+`', 'volume_id': '`+volume.ID+`'}`))
 }
+
+// The read that follows a refusal can find that its cause has passed.
+func TestDetachRefusedJustBeforeTheAttachEnds(t *testing.T) {
+	r, simulated := simRun(t, sim.Config{VolumeTime: time.Hour})
+	host := r.create(serverType, server(""))
+	begin := func(object driver.Object) driver.Object {
+		object.ID = must(r.driver(object.Type).Create(t.Context(), object)).ID
+		return object
+	}
+	volume := begin(r.object(cinder.VolumeType, `{'size': 1}`))
+	simulated.Advance(time.Hour)
+	link := begin(r.object(cinder.AttachmentType, `{'instance_uuid': '`+host.ID+`', 'volume_id': '`+volume.ID+`'}`))
+	simulated.Inject(sim.Fault{Method: http.MethodDelete, After: true, Hook: func(sim.Request) { simulated.Advance(time.Hour) }})
+	if _, err := r.driver(link.Type).Delete(t.Context(), link); outcome(err) != driver.InUse {
+		t.Errorf("the runtime would not try again after %v", err)
+	}
+	_, err := r.driver(link.Type).Delete(t.Context(), link)
+	r.ok(err)
+	simulated.Advance(time.Hour)
+	r.equal("after the detach", r.get(volume).Attributes.Get("status"), `'available'`)
+}
