@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -158,10 +157,11 @@ func TestMachineSurvivesKill(t *testing.T) {
 					if c.step > 1 {
 						p.wait(deploy(c.step-1), 0)
 					}
-					var victim atomic.Pointer[run]
-					cloud.Inject(sim.Fault{Method: c.method, Path: c.path, After: true, Hook: func(sim.Request) { _ = victim.Load().Process.Kill() }})
-					victim.Store(deploy(c.step))
-					if p.wait(victim.Load(), -1); redeploy {
+					started := make(chan *run, 1)
+					cloud.Inject(sim.Fault{Method: c.method, Path: c.path, After: true, Hook: func(sim.Request) { _ = (<-started).Process.Kill() }})
+					victim := deploy(c.step)
+					started <- victim
+					if p.wait(victim, -1); redeploy {
 						deployMachine(p, "machine", c.step)
 						requireCensus(p, cloud, oneMachine)
 					}

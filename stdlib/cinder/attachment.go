@@ -167,6 +167,6 @@ func (a Attachment) Delete(ctx context.Context, object driver.Object) (bool, err
 	case isAttaching(seen.Detail):
 		return false, openstack.InUseIf(err, http.StatusBadRequest, "")
 	}
-	// The attach may have ended between the refusal and the read, so the refusal's words decide.
+	// Cinder is at other work on the volume, such as growing it, or was until the read.
 	return false, serverBusy(openstack.VolumeInUse(err))
 }

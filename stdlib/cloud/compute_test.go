@@ -199,23 +199,63 @@ func TestRackspaceCloudServer(t *testing.T) {
 	r.check(r.create(cinder.AttachmentType, `{'instance_uuid': '`+object.ID+`', 'volume_id': '`+volume.ID+`'}`))
 }
 
-// The read that follows a refusal can find that its cause has passed.
-func TestDetachRefusedJustBeforeTheAttachEnds(t *testing.T) {
-	r, simulated := simRun(t, sim.Config{VolumeTime: time.Hour})
-	host := r.create(serverType, server(""))
-	begin := func(object driver.Object) driver.Object {
-		object.ID = must(r.driver(object.Type).Create(t.Context(), object)).ID
-		return object
+// Nova refuses to detach a volume that Cinder is working on. The work may have ended by the time the driver looks.
+func TestDetachWaitsForABusyVolume(t *testing.T) {
+	for _, c := range []struct{ growing, endsAtOnce bool }{{false, false}, {false, true}, {true, false}, {true, true}} {
+		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
+			r, simulated := simRun(t, sim.Config{})
+			host, volume := r.create(serverType, server("")), r.create(cinder.VolumeType, `{'size': 1}`)
+			simulated.Configure(func(config *sim.Config) { config.VolumeTime = time.Hour })
+			endWork := func() { simulated.Advance(time.Hour) }
+			link := r.object(cinder.AttachmentType, `{'instance_uuid': '`+host.ID+`', 'volume_id': '`+volume.ID+`'}`)
+			link.ID = must(r.driver(link.Type).Create(t.Context(), link)).ID
+			if c.growing {
+				endWork()
+				changes := r.change(&volume, `{'size': 2}`)
+				// It stands for a run that is killed, and so does not wait.
+				_ = r.driver(volume.Type).(driver.Updater).Update(t.Context(), volume, changes,
+					func(context.Context, func(driver.Observation) bool) (driver.Observation, error) {
+						return driver.Observation{}, nil
+					})
+				r.equal("before the detach", r.get(volume).Attributes.Get("status"), `'extending'`)
+			}
+			if c.endsAtOnce {
+				simulated.Inject(sim.Fault{Method: http.MethodDelete, After: true, Hook: func(sim.Request) { endWork() }})
+			}
+			if _, err := r.driver(link.Type).Delete(t.Context(), link); outcome(err) != driver.InUse {
+				t.Errorf("the runtime would not try again after %v", err)
+			}
+			endWork()
+			simulated.Configure(func(config *sim.Config) { config.VolumeTime = 0 })
+			r.remove(link)
+			r.equal("after the detach", r.get(volume).Attributes.Get("status"), `'available'`)
+		})
 	}
-	volume := begin(r.object(cinder.VolumeType, `{'size': 1}`))
-	simulated.Advance(time.Hour)
-	link := begin(r.object(cinder.AttachmentType, `{'instance_uuid': '`+host.ID+`', 'volume_id': '`+volume.ID+`'}`))
-	simulated.Inject(sim.Fault{Method: http.MethodDelete, After: true, Hook: func(sim.Request) { simulated.Advance(time.Hour) }})
-	if _, err := r.driver(link.Type).Delete(t.Context(), link); outcome(err) != driver.InUse {
-		t.Errorf("the runtime would not try again after %v", err)
+}
+
+// A port can outlive its server, and keep the address that a successor asks for.
+func TestAnAddressOfAServerThatIsGoneIsWaitedFor(t *testing.T) {
+	for name, c := range map[string]struct{ typeName, properties string }{
+		"server":        {serverType, server(`, 'networks': [{'network': 'private', 'fixed_ip': 'IP'}]`)},
+		"server's port": {serverType, server(`, 'networks': [{'network': 'private', 'fixed_ip': 'IP', 'port_extra_properties': {'admin_state_up': true}}]`)},
+		"port":          {portType, `{'network': 'private', 'fixed_ips': [{'ip_address': 'IP'}]}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, simulated := simRun(t, sim.Config{PortLinger: time.Hour})
+			holder := r.createServer(`'networks': [{'network': 'private'}]`)
+			address := r.get(holder).Attributes.Get("first_address").Text()
+			successor := r.object(c.typeName, strings.Replace(c.properties, "IP", address, 1))
+			refusal := func(when string, want driver.Outcome) {
+				_, err := r.driver(c.typeName).Create(t.Context(), successor)
+				if mentions(t, err, address); outcome(err) != want {
+					t.Errorf("%s, the outcome is %d, want %d: %v", when, outcome(err), want, err)
+				}
+			}
+			refusal("while the server runs", driver.Refused)
+			r.remove(holder)
+			refusal("once it has gone", driver.InUse)
+			simulated.Advance(time.Hour)
+			r.start(successor)
+		})
 	}
-	_, err := r.driver(link.Type).Delete(t.Context(), link)
-	r.ok(err)
-	simulated.Advance(time.Hour)
-	r.equal("after the detach", r.get(volume).Attributes.Get("status"), `'available'`)
 }

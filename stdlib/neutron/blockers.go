@@ -2,6 +2,8 @@ package neutron
 
 import (
 	"context"
+	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -31,14 +33,42 @@ func (d *Driver) Users(ctx context.Context, object driver.Object) (users []drive
 		return nil
 	}
 	for _, port := range d.blockers(ctx, d.objects.Session, object.ID) {
-		user := driver.User{ID: port.Get("id").Text()}
 		// A router's port is not the router's part, but that of a resource of its own.
-		if strings.HasPrefix(port.Get("device_owner").Text(), "compute:") {
-			user.Owner = port.Get("device_id").Text()
-		}
-		users = append(users, user)
+		users = append(users, driver.User{ID: port.Get("id").Text(), Owner: serverOf(port)})
 	}
 	return users
+}
+
+// serverOf returns the id of the server that a port is on, or "".
+func serverOf(port value.Value) string {
+	if !strings.HasPrefix(port.Get("device_owner").Text(), "compute:") {
+		return ""
+	}
+	return port.Get("device_id").Text()
+}
+
+// addressInUse has the runtime try again if an address is still that of a server
+// that has gone, or has come free since it was refused.
+func addressInUse(ctx context.Context, session *openstack.Session, err error) error {
+	failure, conflict := rest.Answered(err, http.StatusConflict)
+	if !conflict {
+		return err
+	}
+	var address, subnet string
+	_, complaint, _ := strings.Cut(failure.Report.Message, "IP address ")
+	if _, otherwise := fmt.Sscanf(complaint, "%s already allocated in subnet %s", &address, &subnet); otherwise != nil {
+		return err
+	}
+	ports, listErr := list(ctx, session, openstack.Ports, url.Values{"fixed_ips": {"subnet_id=" + subnet}}, value.Null)
+	holder := slices.IndexFunc(ports, func(port value.Value) bool {
+		return slices.ContainsFunc(port.Get("fixed_ips").Items(), func(ip value.Value) bool {
+			return ip.Get("subnet_id").Text() == subnet && ip.Get("ip_address").Text() == address
+		})
+	})
+	if listErr == nil && (holder < 0 || serverOf(ports[holder]) != "" && session.ServerIsGone(ctx, serverOf(ports[holder]))) {
+		failure.Report.Outcome = driver.InUse
+	}
+	return err
 }
 
 // describeBlockers gives ids and not names, which may be secret.

@@ -105,7 +105,7 @@ func (d *Driver) Create(ctx context.Context, object driver.Object) (driver.Obser
 	}
 	body, err := d.objects.Post(ctx, rest.Call{Body: openstack.Wrap(d.kind.Singular, r.body.Value())})
 	if err != nil {
-		return driver.Observation{}, err
+		return driver.Observation{}, addressInUse(ctx, d.objects.Session, err)
 	}
 	d.made.Store(body.Get("id").Text(), true)
 	return d.observe(body), d.followUp(ctx, r, body)
@@ -203,7 +203,7 @@ func (d *Driver) Update(ctx context.Context, object driver.Object, changes []dri
 	}
 	if r.body.Value().Len() > 0 {
 		if current, err = put(ctx, d.objects, object.ID, "update", r.body.Value()); err != nil {
-			return markInUse(err, nil)
+			return addressInUse(ctx, d.objects.Session, markInUse(err, nil))
 		}
 	}
 	return d.followUp(ctx, r, current)

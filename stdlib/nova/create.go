@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net/http"
+	"strings"
 
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
@@ -37,9 +39,19 @@ func (s *Server) Create(ctx context.Context, object driver.Object) (driver.Obser
 	var requestID string
 	created, err := c.need.post(ctx, s.objects, rest.Call{RequestID: &requestID, Body: body.Value(), Quotes: c.inputs.Get("user_data")})
 	if err != nil {
-		return driver.Observation{}, portInUse(openstack.VolumeInUse(err))
+		return driver.Observation{}, s.addressInUse(ctx, portInUse(openstack.VolumeInUse(err)))
 	}
 	return driver.Observation{ID: created.Get("id").Text(), Status: driver.Busy, Detail: "BUILD", RequestID: requestID, Marker: object.Marker}, nil
+}
+
+// addressInUse has the runtime try again if a fixed_ip is still that of a server that has gone.
+func (s *Server) addressInUse(ctx context.Context, err error) error {
+	if failure, ok := rest.Answered(err, http.StatusBadRequest); ok {
+		if _, holder, _ := strings.Cut(failure.Report.Message, "is already in use on instance "); holder != "" && s.objects.ServerIsGone(ctx, holder) {
+			failure.Report.Outcome = driver.InUse
+		}
+	}
+	return err
 }
 
 func (c *creation) build(ctx context.Context) error {

@@ -18,3 +18,9 @@ func (s *Session) ServersBy(ctx context.Context, keys func(server value.Value) [
 	}
 	return ids, err
 }
+
+// ServerIsGone reports whether Nova says so. The ports of such a server can outlive it for a moment.
+func (s *Session) ServerIsGone(ctx context.Context, id string) bool {
+	server, err := Collection{Session: s, Kind: Servers}.Fetch(ctx, id, 0)
+	return err == nil && (server.IsNull() || server.Get("status").Text() == "DELETED")
+}
