@@ -176,13 +176,15 @@ func (l *live) clean() {
 	}
 }
 
-// releaseInPieces cuts each run short once Heat has taken a delete, or an update or two.
+// releaseInPieces cuts each run short once Heat has taken a delete, or a few updates. Every
+// run rehearses anew, in all stacks at once, so only one update more than that is sure to get on.
 func (l *live) releaseInPieces() {
+	enough := len(l.state.Origin().Stamps) + 1
 	for run := range 40 {
 		ctx, cancel := context.WithCancel(l.Context())
 		var writes atomic.Int32
 		l.written.Store(new(func(deletes bool) {
-			if int(writes.Add(1)) >= min(run+1, 2) || deletes {
+			if int(writes.Add(1)) >= min((run+3)/2, enough) || deletes {
 				cancel()
 			}
 		}))
