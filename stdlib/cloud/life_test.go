@@ -103,15 +103,19 @@ func newLiving(r *run, lives []life) *living {
 	return &living{r, lives, stack, map[string]int{}}
 }
 
-func (s *living) plan(step int, forced []life) *plan.Plan {
-	s.Helper()
+func lifeTemplate(lives []life) string {
 	var template strings.Builder
 	template.WriteString(lifeHead)
-	for _, l := range s.lives {
+	for _, l := range lives {
 		fmt.Fprintf(&template, "resource %s: %s { %s }\n", l.name, l.typeName, l.body)
 	}
+	return template.String()
+}
+
+func (s *living) plan(step int, forced []life) *plan.Plan {
+	s.Helper()
 	env := stdlib.Env()
-	env.ReadFile = func(string) ([]byte, error) { return []byte(template.String()), nil }
+	env.ReadFile = func(string) ([]byte, error) { return []byte(lifeTemplate(s.lives)), nil }
 	g, problems := compiler.Compile(env, "lives.kdsl", nil, compiler.Options{
 		Mode: compiler.Deploy, StackName: s.stack.Name(), Params: map[string]compiler.Given{"step": {Value: value.Int(int64(step))}},
 	})
