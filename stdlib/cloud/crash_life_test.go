@@ -24,11 +24,11 @@ func TestAnyCrashOnASlowCloud(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
-				s := newSubject(t, 3*seed) // never Rackspace
+				s := newSubject(t, seed)
 				defer time.Sleep(time.Hour)
 				s.slowDown()
 				for step := range replaced + 1 {
-					template := unattendedLives(step)
+					template := s.unattendedLives(step)
 					if s.killedRun(template); s.random.IntN(4) == 0 {
 						break
 					}
@@ -49,10 +49,13 @@ func TestAnyCrashOnASlowCloud(t *testing.T) {
 }
 
 // unattendedLives is the stack of lives at a step, less the waits that need a guest.
-func unattendedLives(step int) string {
+func (s *subject) unattendedLives(step int) string {
 	lives := slices.DeleteFunc(slices.Clone(openStackLives), func(l life) bool {
 		return l.typeName == swift.WaitConditionType || l.typeName == swift.SignalType
 	})
+	if s.rackspace {
+		lives = rackspaceLives
+	}
 	return strings.Replace(lifeTemplate(lives), "{}", fmt.Sprintf("{ default = %d }", step), 1)
 }
 
