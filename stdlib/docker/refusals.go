@@ -45,6 +45,24 @@ func (s *spec) checkProcess(in value.Value) {
 	}
 }
 
+// checkPorts notes the ports that an engine would not publish, since the container has no network of its own.
+func (s *spec) checkPorts(in value.Value) {
+	mode := s.host.NetworkMode
+	if !mode.IsHost() && !mode.IsNone() && !mode.IsContainer() {
+		return
+	}
+	for _, port := range in.Get("ports").Items() {
+		inner, outer := port.Get("internal"), port.Get("external")
+		switch {
+		case port.HasUnknown():
+		case !mode.IsHost():
+			s.refuse(inner, "port %s cannot be published with this network_mode; remove one of the two")
+		case schema.IsSet(port.Get("ip")) || !value.Equal(inner, outer):
+			s.refuse(inner, `with network_mode = "host", port %s is the host's own, and cannot be moved or limited to an ip; remove it from ports`)
+		}
+	}
+}
+
 // checkFiles notes the uploads that an engine would refuse, or would take and then hide.
 func (s *spec) checkFiles(in value.Value) {
 	volumes, files := in.Get("volumes"), map[string]bool{}

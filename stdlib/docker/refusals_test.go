@@ -12,6 +12,7 @@ func TestWhatAnEngineWouldRefuseOrHideIsFoundOffline(t *testing.T) {
 	t.Parallel()
 	b, _, _ := simulated(t)
 	to := func(file string) string { return `upload = [{ file = "` + file + `" }]` }
+	const hostMode = "network_mode = \"host\"\n"
 	const volumes = `
 volumes = [{ container_path = "/data/", volume_name = "data", read_only = true }, { container_path = "/data/new" }, { container_path = "/dev/shm" }]`
 	for property, want := range map[string]string{
@@ -29,6 +30,12 @@ volumes = [{ container_path = "/data/", volume_name = "data", read_only = true }
 		`volumes = [{ container_path = "//" }]`:           "the root folder",
 		`upload = [{ file = "/a/b/c" }, { file = "/a" }]`: `"/a/b/c" is below another upload`,
 		`upload = [{ file = "/ab" }, { file = "/a" }]`:    "",
+
+		hostMode + `ports = [{ internal = 80, external = 8080 }]`:                 "port 80 is the host's own",
+		hostMode + `ports = [{ internal = 80, external = 80, ip = "127.0.0.1" }]`: "port 80 is the host's own",
+		hostMode + `ports = [{ internal = 80, external = 80 }]`:                   "",
+		"network_mode = \"none\"\nports = [{ internal = 80 }]":                    "cannot be published",
+		"network_mode = image.id\nports = [{ internal = 80 }]":                    "",
 
 		to("/a/.."):                 "is the root folder",
 		to("/etc/hosts"):            "would be hidden",

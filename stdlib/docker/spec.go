@@ -57,6 +57,7 @@ func readSpec(typeName string, inputs value.Value) *spec {
 func specOf(typeName string, inputs value.Value) *spec {
 	s := readSpec(typeName, inputs)
 	s.checkProcess(inputs)
+	s.checkPorts(inputs)
 	s.checkFiles(inputs)
 	return s
 }
