@@ -235,7 +235,7 @@ func (t *task) noteNamesakes() error {
 	if !keyed {
 		return err
 	}
-	listing, err := watch.List(t.waits, t.driver)
+	listing, err := t.watcher.Fresh(t.waits)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -53,6 +54,12 @@ type round struct {
 // New returns a watcher that polls until ctx ends.
 func New(ctx context.Context, d driver.Driver) *Watcher {
 	return &Watcher{ctx: ctx, driver: d, wake: make(chan struct{}, 1)}
+}
+
+// Fresh returns a listing that was asked for after the call. Those who want one at once share it.
+func (w *Watcher) Fresh(ctx context.Context) (*Listing, error) {
+	r, err := w.join(ctx, 0, true)
+	return r.listing, cmp.Or(err, r.err)
 }
 
 // Search shows found a new listing now and then, until it accepts one or has

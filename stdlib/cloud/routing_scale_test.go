@@ -2,7 +2,10 @@ package cloud_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stackc/stackc/stdlib/sim"
 )
@@ -27,4 +30,22 @@ func TestRemovingAnInterfaceDoesNotReadTheOthers(t *testing.T) {
 	if alone, crowded := removal(1), removal(10); alone == 0 || crowded != alone {
 		t.Errorf("removing an interface takes %d requests alone, and %d among ten", alone, crowded)
 	}
+}
+
+// Each create of a type that has no marker starts with a list, which those that start together share.
+func TestAttachmentsShareTheirLists(t *testing.T) {
+	const count = 100
+	synctest.Test(t, func(t *testing.T) {
+		s := newSubject(t, 0)
+		defer time.Sleep(time.Hour)
+		s.goodRun(fmt.Sprintf(`
+group servers: OS::Nova::Server { @count = %d, flavor = "m1.tiny", image = "cirros", networks = [{ allocate_network = "none" }] }
+group disks: OS::Cinder::Volume { @count = %[1]d, size = 1 }
+group links: OS::Cinder::VolumeAttachment { @count = %[1]d, instance_uuid = servers[index].id, volume_id = disks[index].id }
+`, count))
+		attached, lists := s.sim.Count(http.MethodPost, "/os-volume_attachments$"), s.sim.Count(http.MethodGet, "/volumes/detail$")
+		if attached != count || lists > count/5 {
+			t.Errorf("%d attachments took %d lists of volumes", attached, lists)
+		}
+	})
 }
