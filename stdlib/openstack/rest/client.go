@@ -112,40 +112,6 @@ func (s *Service) Do(ctx context.Context, call Call) (value.Value, error) {
 	return reply.Get(call.Reply), err
 }
 
-// List makes a call whose Reply is a list, and follows it through its pages.
-func (s *Service) List(ctx context.Context, call Call) ([]value.Value, error) {
-	var all []value.Value
-	followed := map[string]bool{}
-	for {
-		page, err := s.send(ctx, call)
-		if err != nil {
-			return nil, err
-		}
-		items := page.Get(call.Reply).Items()
-		all = append(all, items...)
-		link := nextLink(page, call.Reply)
-		if link == "" || len(items) == 0 {
-			return all, nil
-		}
-		next, err := url.Parse(link)
-		if err != nil || followed[next.RawQuery] {
-			return nil, refusal(call, s.Name+" gave a link to the next page that leads nowhere")
-		}
-		// Only the query is taken. Behind a proxy the rest of a link is often
-		// wrong, and the token must not follow it to another host.
-		followed[next.RawQuery], call.Query = true, next.Query()
-	}
-}
-
-func nextLink(page value.Value, key string) string {
-	for _, link := range page.Get(key + "_links").Items() {
-		if link.Get("rel").Text() == "next" {
-			return link.Get("href").Text()
-		}
-	}
-	return page.Get("next").Text()
-}
-
 func (s *Service) send(ctx context.Context, call Call) (reply value.Value, err error) {
 	client := s.Client
 	if call.Microversion > 0 {

@@ -225,6 +225,29 @@ func TestListFollowsOnlyTheQueryOfALink(t *testing.T) {
 	}
 }
 
+func TestListOutlivesTheObjectThatALinkNames(t *testing.T) {
+	page := func(items string, last int) answer {
+		return answer{body: fmt.Sprintf(`{"things": [%s], "next": "?marker=%d"}`, items, last)}
+	}
+	nova := answer{status: 400, body: `{"badRequest": {"message": "marker not found"}}`}
+	neutron := answer{status: 404, body: `{"NeutronError": {"type": "PortNotFound", "message": "No port."}}`}
+	end := answer{body: `{"things": [9]}`}
+	for want, answers := range map[string][]answer{
+		"[1 3 9] <nil>":     {page("1, 2", 2), neutron, page("1, 3", 3), end},
+		"[1 2 3 5 9] <nil>": {page("1, 2", 2), page("3, 4", 4), nova, page("3, 5", 5), end},
+		"[1 5 9] <nil>":     {page("1, 2", 2), page("3, 4", 4), nova, nova, page("1, 5", 5), end},
+		// The same link again shows that the refusal has another cause.
+		"[] cannot list: Nova answered 400: marker not found (request req-1)": {page("1, 2", 2), nova, page("1, 2", 2)},
+		"[] cannot list: Nova answered 404: No port (request req-1)":          {neutron},
+	} {
+		sent := 0
+		items, err := serve(inTurn(&sent, answers...), nil).List(t.Context(), Call{What: "list", Path: []string{"things"}, Reply: "things"})
+		if got := fmt.Sprint(items, " ", err); got != want || sent != len(answers) {
+			t.Errorf("got %s in %d requests, want %s in %d", got, sent, want, len(answers))
+		}
+	}
+}
+
 func TestErrorsQuoteTheCloud(t *testing.T) {
 	for body, want := range map[string]struct {
 		message string
