@@ -34,6 +34,10 @@ func (o *Once) Do(ctx context.Context, job func(context.Context) error) (fresh b
 		}
 		select {
 		case <-r.done:
+			// Below, a context that has ended would have an even chance against the outcome.
+			if !r.abandoned {
+				return fresh, r.err
+			}
 		default:
 			fresh = true
 		}

@@ -33,3 +33,14 @@ func TestOnceOutlivesTheCallerThatStartedIt(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatIsDoneIsDoneForACallerOutOfTime(t *testing.T) {
+	var once Once
+	ctx, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	for range 100 {
+		if _, err := once.Do(ctx, func(context.Context) error { return nil }); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

@@ -59,7 +59,10 @@ func (w *Wait) Listen(ctx context.Context, object driver.Object) (driver.Observa
 		return failed(errNotHandle.Error()), nil
 	}
 	service, err := w.Connect(ctx)
-	if err != nil {
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return driver.Observation{}, err
+	case err != nil:
 		return failed(err.Error()), nil // asking again would not help
 	}
 	a := account{service}
