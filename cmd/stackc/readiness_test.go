@@ -139,8 +139,9 @@ func TestWaitSurvivesKillAndTimeout(t *testing.T) {
 	_ = killed.Process.Kill()
 	_ = killed.Wait()
 
-	late := g.wait(g.start(append(deploy, "-P", "timeout=1")...), 1)
-	g.requireText(&late.stderr, "timed out after 1s: 0 of 1 received")
+	// The count is known only once a first look has ended, which a busy machine can be slow to do.
+	late := g.wait(g.start(append(deploy, "-P", "timeout=3")...), 1)
+	g.requireText(&late.stderr, "timed out after 3s: 0 of 1 received")
 
 	g.signal(signalURL(server), `{"data": "meanwhile"}`)
 	done := g.stackc(append(deploy, "-P", "timeout=9")...)

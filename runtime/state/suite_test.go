@@ -2,6 +2,7 @@ package state_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -93,15 +94,42 @@ func writersWait(t *testing.T, client connect) {
 	}
 }
 
+// heldStore is a store whose writes wait until release is closed.
+type heldStore struct {
+	state.Store
+	release chan struct{}
+}
+
+type heldWriter struct {
+	state.Writer
+	release chan struct{}
+}
+
+func (s heldStore) Lock(ctx context.Context, stack string) (state.Writer, error) {
+	w, err := s.Store.Lock(ctx, stack)
+	return heldWriter{w, s.release}, err
+}
+
+func (w heldWriter) Write(changes state.Records) error {
+	<-w.release
+	return w.Writer.Write(changes)
+}
+
+// writesAreGrouped requires that all that is saved during one write goes in the next.
 func writesAreGrouped(t *testing.T, client connect) {
-	s := open(t, client(), "demo", "")
+	store := heldStore{client(), make(chan struct{})}
+	s := open(t, store, "demo", "")
 	var writers sync.WaitGroup
 	for i := range 500 {
 		writers.Go(func() { _ = put(s, i) })
 	}
+	for len(s.Objects()) < 500 && s.Err() == nil {
+		time.Sleep(time.Millisecond)
+	}
+	close(store.release)
 	writers.Wait()
 	must(t, s.Err())
-	if again := read(t, client()); len(again.Objects()) != 500 || again.Serial() > 250 || again.Lineage() != s.Lineage() {
+	if again := read(t, client()); len(again.Objects()) != 500 || again.Serial() > 2 || again.Lineage() != s.Lineage() {
 		t.Errorf("%d objects in %d writes", len(again.Objects()), again.Serial())
 	}
 }

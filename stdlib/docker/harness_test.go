@@ -226,7 +226,7 @@ func (b *bench) inspect(name string) container.InspectResponse {
 // containers returns the ids of those whose names come from the bench's.
 func (b *bench) containers() (ids []string) {
 	for _, c := range must(b.api.ContainerList(context.Background(), client.ContainerListOptions{All: true})).Items {
-		if strings.HasPrefix(c.Names[0], "/"+b.name) {
+		if slices.ContainsFunc(c.Names, func(name string) bool { return strings.HasPrefix(name, "/"+b.name) }) {
 			ids = append(ids, c.ID)
 		}
 	}
