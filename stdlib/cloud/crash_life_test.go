@@ -60,8 +60,10 @@ func (s *subject) unattendedLives(step int) string {
 }
 
 // slowDown gives each kind of work a time of its own, so that any can outlast any other.
+// With latency, work can also end between two requests, or two pages of a list.
 func (s *subject) slowDown() {
 	s.sim.Configure(func(c *sim.Config) {
+		c.Latency, c.PageSize = time.Duration(s.random.IntN(4))*70*time.Millisecond, 2*s.random.IntN(2)
 		for _, span := range []*time.Duration{&c.BuildTime, &c.DeleteTime, &c.VolumeTime, &c.PortLinger, &c.DeletedLinger} {
 			*span = []time.Duration{0, 300 * time.Millisecond, 3 * time.Second, 20 * time.Second}[s.random.IntN(4)]
 		}
