@@ -57,7 +57,7 @@ func (s *spec) checkPorts(in value.Value) {
 		case port.HasUnknown():
 		case !mode.IsHost():
 			s.refuse(inner, "port %s cannot be published with this network_mode; remove one of the two")
-		case schema.IsSet(port.Get("ip")) || !value.Equal(inner, outer):
+		case !slices.Contains([]string{"", "0.0.0.0", "::"}, port.Get("ip").Text()) || !value.Equal(inner, outer):
 			s.refuse(inner, `with network_mode = "host", port %s is the host's own, and cannot be moved or limited to an ip; remove it from ports`)
 		}
 	}

@@ -33,6 +33,7 @@ volumes = [{ container_path = "/data/", volume_name = "data", read_only = true }
 
 		hostMode + `ports = [{ internal = 80, external = 8080 }]`:                 "port 80 is the host's own",
 		hostMode + `ports = [{ internal = 80, external = 80, ip = "127.0.0.1" }]`: "port 80 is the host's own",
+		hostMode + `ports = [{ internal = 80, external = 80, ip = "0.0.0.0" }]`:   "",
 		hostMode + `ports = [{ internal = 80, external = 80 }]`:                   "",
 		"network_mode = \"none\"\nports = [{ internal = 80 }]":                    "cannot be published",
 		"network_mode = image.id\nports = [{ internal = 80 }]":                    "",

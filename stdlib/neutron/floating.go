@@ -2,10 +2,6 @@ package neutron
 
 import (
 	"context"
-	"net/http"
-	"net/url"
-	"slices"
-	"strings"
 
 	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
@@ -41,25 +37,6 @@ func floatingIP() resource {
 		watched: []string{fixedAddress, "port_id"},
 		steady:  true,
 	}
-}
-
-// carryFloatingIPs points a port's floating IPs at its new address. Neutron leaves
-// them on the old one, where they reach nothing.
-func carryFloatingIPs(ctx context.Context, r *request, port value.Value) error {
-	addresses := slices.DeleteFunc(schema.Select(port, "fixed_ips.ip_address"), func(ip value.Value) bool { return strings.Contains(ip.Text(), ":") })
-	// Among several addresses, only the floating IP's own fixed_ip_address can choose.
-	if r.creating() || !r.concerns("fixed_ips") || len(addresses) != 1 {
-		return nil
-	}
-	id, collection := port.Get("id").Text(), openstack.Collection{Session: r.objects.Session, Kind: openstack.FloatingIPs}
-	all, err := list(ctx, collection.Session, collection.Kind, url.Values{"port_id": {id}}, value.Null)
-	for _, floating := range all {
-		if err == nil && floating.Get("port_id").Text() == id && floating.Get(fixedAddress).Text() != addresses[0].Text() {
-			err = associate(ctx, collection, floating.Get("id").Text(), id, value.Null)
-		}
-	}
-	// The interface of a new subnet may be on its way.
-	return openstack.InUseIf(err, http.StatusNotFound, "is not reachable from subnet")
 }
 
 // floater is the driver of floating IPs, which can trade ports.

@@ -32,7 +32,6 @@ func port() resource {
 			}
 			return addSecurity(ctx, r)
 		},
-		after:    carryFloatingIPs,
 		onDemand: map[string]reader{"network": networkOf, "subnets": subnetsOf},
 		watched:  []string{"admin_state_up", "name", portSecurity, "security_groups", "tags"},
 	}
