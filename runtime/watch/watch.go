@@ -158,7 +158,7 @@ func (w *Watcher) serve() {
 func (w *Watcher) rest(start time.Time, err error) {
 	pause := rest(time.Since(start))
 	if refusal, ok := errors.AsType[*driver.Error](err); ok {
-		pause = max(pause, refusal.RetryAfter)
+		pause = max(pause, min(refusal.RetryAfter, maxOutage)) // a longer one must not hold up the failure
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
