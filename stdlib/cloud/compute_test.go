@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stackc/stackc/compiler/value"
@@ -229,6 +230,27 @@ func TestDetachWaitsForABusyVolume(t *testing.T) {
 			simulated.Configure(func(config *sim.Config) { config.VolumeTime = 0 })
 			r.remove(link)
 			r.equal("after the detach", r.get(volume).Attributes.Get("status"), `'available'`)
+		})
+	}
+}
+
+// 10.9.0.1 is the router's.
+func TestAnAddressThatStaysTakenIsRefusedAtOnce(t *testing.T) {
+	for name, taker := range map[string]string{
+		"a server asks":  `OS::Nova::Server { flavor = "m1.tiny", image = "cirros", networks = [{ network = net.id, fixed_ip = "10.9.0.1" }] }`,
+		"it is a secret": `OS::Neutron::Port { network = net.id, fixed_ips = [{ ip_address = secret("10.9.0.1") }] }`,
+		"no port has it": `OS::Neutron::Port { network = net.id, fixed_ips = [{ ip_address = "10.9.0.78" }, { ip_address = "10.9.0.78" }] }`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s := newSubject(t, 0)
+				defer time.Sleep(time.Hour)
+				_, err := s.run(fmt.Sprintf(routedPort, "") + "resource taker: " + strings.Replace(taker, "{", "{ @depends_on = [link],", 1))
+				mentions(t, err, "taker", "already")
+				if tries := s.sim.Count(http.MethodPost, "/(servers|ports)$") - 1; tries > 2 {
+					t.Errorf("it was asked for %d times", tries)
+				}
+			})
 		})
 	}
 }

@@ -128,6 +128,10 @@ func floatingContract(r *run) {
 	keys := []string{"port_id", "fixed_ip_address", "router_id"}
 	r.equal("created", pick(r.get(floating).Attributes, keys...), fmt.Sprintf(`['%s', '10.9.0.11', '%s']`, one.ID, router.ID))
 	r.inUse(link, "floating IPs")
+	r.update(&one, `{'network': '`+network.ID+`', 'fixed_ips': [{'ip_address': '10.9.0.12'}]}`)
+	r.equal("after its port's change of address", r.get(floating).Attributes.Get("fixed_ip_address"), `'10.9.0.11'`)
+	r.ok(r.send(floating, []driver.Change{{Property: "fixed_ip_address", How: "update"}}))
+	r.equal("pointed afresh", pick(r.get(floating).Attributes, keys[:2]...), `['`+one.ID+`', '10.9.0.12']`)
 	to := func(port driver.Object, more string) string {
 		return fmt.Sprintf(`{'floatingip_id': '%s', 'port_id': '%s'%s}`, r.get(floating).Attributes.Get("floating_ip_address").Text(), port.ID, more)
 	}

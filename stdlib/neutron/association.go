@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/stackc/stackc/compiler/schema"
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/runtime/driver"
 	"github.com/stackc/stackc/stdlib/openstack"
@@ -45,11 +46,18 @@ func (a associator) Update(ctx context.Context, object driver.Object, _ []driver
 	if !found {
 		return cmp.Or(err, fmt.Errorf("the association %s no longer exists; deploy again to make a new one", object.ID))
 	}
-	return associate(ctx, a.owners, j.owner, j.target, object.Inputs.Get(fixedAddress))
+	address, err := addressToKeep(ctx, a.owners.Session, j.shown, object.Inputs.Get(fixedAddress))
+	if err != nil {
+		return err
+	}
+	return associate(ctx, a.owners, j.owner, j.target, address)
 }
 
 func (a associator) Drifted(ctx context.Context, object driver.Object, seen driver.Observation) ([]string, error) {
 	wanted := object.Inputs.Get(fixedAddress)
+	if !schema.IsSet(wanted) && isStranded(a.owners.Names, a.Owner(object)) {
+		return []string{fixedAddress}, nil
+	}
 	if !openstack.Judgeable(wanted) {
 		return nil, nil
 	}

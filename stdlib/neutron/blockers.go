@@ -1,8 +1,8 @@
 package neutron
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -47,25 +47,27 @@ func serverOf(port value.Value) string {
 	return port.Get("device_id").Text()
 }
 
-// addressInUse has the runtime try again if an address is still that of a server
-// that has gone, or has come free since it was refused.
-func addressInUse(ctx context.Context, session *openstack.Session, err error) error {
+// addressInUse has the runtime try again if an address that r asks for is still that of a server that has gone.
+func (r *request) addressInUse(ctx context.Context, err error) error {
 	failure, conflict := rest.Answered(err, http.StatusConflict)
-	if !conflict {
+	if !conflict || r.kind != openstack.Ports || failure.Kind != "IpAddressAlreadyAllocated" {
 		return err
 	}
-	var address, subnet string
-	_, complaint, _ := strings.Cut(failure.Report.Message, "IP address ")
-	if _, otherwise := fmt.Sscanf(complaint, "%s already allocated in subnet %s", &address, &subnet); otherwise != nil {
-		return err
-	}
-	ports, listErr := list(ctx, session, openstack.Ports, url.Values{"fixed_ips": {"subnet_id=" + subnet}}, value.Null)
-	holder := slices.IndexFunc(ports, func(port value.Value) bool {
-		return slices.ContainsFunc(port.Get("fixed_ips").Items(), func(ip value.Value) bool {
-			return ip.Get("subnet_id").Text() == subnet && ip.Get("ip_address").Text() == address
-		})
+	sent := r.body.Value()
+	network := cmp.Or(sent.Get("network_id").Text(), r.current.Get("network_id").Text())
+	holders := slices.DeleteFunc(portsInUse(ctx, r.objects.Session, url.Values{"network_id": {network}}, "network_id", network), func(port value.Value) bool {
+		return port.Get("id").Text() == r.object.ID ||
+			!slices.ContainsFunc(schema.Select(sent, "fixed_ips.ip_address"), func(address value.Value) bool { return hasAddress(port, address) })
 	})
-	if listErr == nil && (holder < 0 || serverOf(ports[holder]) != "" && session.ServerIsGone(ctx, serverOf(ports[holder]))) {
+	again := !slices.ContainsFunc(holders, func(port value.Value) bool {
+		return serverOf(port) == "" || !r.objects.ServerIsGone(ctx, serverOf(port))
+	})
+	if len(holders) == 0 {
+		// It has just come free, or its holder is another project's. One more try tells which.
+		_, tried := r.unheld.LoadOrStore(r.object.Name, true)
+		again = !tried
+	}
+	if again {
 		failure.Report.Outcome = driver.InUse
 	}
 	return err

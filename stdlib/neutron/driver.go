@@ -65,6 +65,8 @@ type Driver struct {
 	schema  *schema.Type
 	// made holds the id of each object whose Create got its reply.
 	made sync.Map
+	// unheld holds the name of each port that was refused an address that no port was seen to have.
+	unheld sync.Map
 }
 
 var _ interface {
@@ -105,7 +107,7 @@ func (d *Driver) Create(ctx context.Context, object driver.Object) (driver.Obser
 	}
 	body, err := d.objects.Post(ctx, rest.Call{Body: openstack.Wrap(d.kind.Singular, r.body.Value())})
 	if err != nil {
-		return driver.Observation{}, addressInUse(ctx, d.objects.Session, err)
+		return driver.Observation{}, r.addressInUse(ctx, err)
 	}
 	d.made.Store(body.Get("id").Text(), true)
 	return d.observe(body), d.followUp(ctx, r, body)
@@ -203,7 +205,7 @@ func (d *Driver) Update(ctx context.Context, object driver.Object, changes []dri
 	}
 	if r.body.Value().Len() > 0 {
 		if current, err = put(ctx, d.objects, object.ID, "update", r.body.Value()); err != nil {
-			return addressInUse(ctx, d.objects.Session, markInUse(err, nil))
+			return r.addressInUse(ctx, markInUse(err, nil))
 		}
 	}
 	return d.followUp(ctx, r, current)

@@ -30,8 +30,15 @@ func floatingIP() resource {
 			if !r.concerns("port_id", fixedAddress) {
 				return nil
 			}
+			address := r.input(fixedAddress)
+			if !r.concerns("port_id") {
+				var err error
+				if address, err = addressToKeep(ctx, r.objects.Session, r.current, address); err != nil {
+					return err
+				}
+			}
 			// Neutron reads the two as a pair.
-			r.body.PutSet(fixedAddress, r.input(fixedAddress))
+			r.body.PutSet(fixedAddress, address)
 			return r.addProperty(ctx, "port_id", r.schema.Properties["port_id"])
 		},
 		watched: []string{fixedAddress, "port_id"},
@@ -39,10 +46,43 @@ func floatingIP() resource {
 	}
 }
 
+// addressToKeep returns wanted, or else the fixed address of a floating IP if its port
+// still has that. Null leaves the choice to Neutron, which makes none among several.
+func addressToKeep(ctx context.Context, session *openstack.Session, floating, wanted value.Value) (value.Value, error) {
+	if schema.IsSet(wanted) || !schema.IsSet(floating.Get("port_id")) {
+		return wanted, nil
+	}
+	port, err := openstack.Collection{Session: session, Kind: openstack.Ports}.Fetch(ctx, floating.Get("port_id").Text(), 0)
+	if !hasAddress(port, floating.Get(fixedAddress)) {
+		return value.Null, err
+	}
+	return floating.Get(fixedAddress), nil
+}
+
+func hasAddress(port, address value.Value) bool {
+	return openstack.Contains(value.List(schema.Select(port, "fixed_ips.ip_address")...), address)
+}
+
+// isStranded reports whether a floating IP was seen to point at an address that its
+// port has given up. Neutron leaves it there, where it reaches nothing.
+func isStranded(names *openstack.Names, id string) bool {
+	floating, _ := names.Seen(openstack.FloatingIPs, id)
+	port, _ := names.Seen(openstack.Ports, floating.Body.Get("port_id").Text())
+	return port.Body.Get("fixed_ips").Len() > 0 && !hasAddress(port.Body, floating.Body.Get(fixedAddress))
+}
+
 // floater is the driver of floating IPs, which can trade ports.
 type floater struct{ *Driver }
 
 var _ driver.Displacer = floater{}
+
+func (f floater) Drifted(ctx context.Context, object driver.Object, seen driver.Observation) ([]string, error) {
+	drifted, err := f.Driver.Drifted(ctx, object, seen)
+	if schema.IsSet(object.Inputs.Get("port_id")) && !schema.IsSet(object.Inputs.Get(fixedAddress)) && isStranded(f.objects.Names, seen.ID) {
+		drifted = append(drifted, fixedAddress)
+	}
+	return drifted, err
+}
 
 func (f floater) Displace(ctx context.Context, object driver.Object, holder string) error {
 	port, err := f.objects.Names.Resolve(ctx, openstack.Ports, object.Inputs.Get("port_id"))

@@ -46,10 +46,18 @@ func (s *Server) Create(ctx context.Context, object driver.Object) (driver.Obser
 
 // addressInUse has the runtime try again if a fixed_ip is still that of a server that has gone.
 func (s *Server) addressInUse(ctx context.Context, err error) error {
-	if failure, ok := rest.Answered(err, http.StatusBadRequest); ok {
-		if _, holder, _ := strings.Cut(failure.Report.Message, "is already in use on instance "); holder != "" && s.objects.ServerIsGone(ctx, holder) {
-			failure.Report.Outcome = driver.InUse
-		}
+	failure, refused := rest.Answered(err, http.StatusBadRequest)
+	if !refused {
+		return err
+	}
+	_, holder, _ := strings.Cut(failure.Report.Message, "is already in use on instance ")
+	if holder == "" || !s.objects.ServerIsGone(ctx, holder) {
+		return err
+	}
+	// Nova calls a router an instance too.
+	ports, _ := s.portsWith(ctx, "device_id", holder)
+	if len(ports) == 0 || strings.HasPrefix(ports[0].Get("device_owner").Text(), "compute:") {
+		failure.Report.Outcome = driver.InUse
 	}
 	return err
 }
