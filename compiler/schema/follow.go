@@ -13,9 +13,6 @@ type Follow struct {
 	// Changes lists their properties whose change in place counts. With Theirs, so
 	// does their coming or going.
 	Changes []string `json:"changes"`
-	// Resends names a property that the cloud fills in from the other resource if it is
-	// left out, and never again unless asked. It is updated after each such change.
-	Resends string `json:"resends"`
 	// Appends says that only the ends of the lists in the attributes change. A plan
 	// relies on the rest, so that a new floating IP replaces nothing that reads a fixed one.
 	Appends bool `json:"appends"`

@@ -23,7 +23,6 @@ func (p *planner) decideAll() {
 	p.readAhead()
 	p.renewals = map[*graph.Node]renewal{}
 	p.outlooks = map[*graph.Node]*outlook{}
-	p.resends = map[*graph.Node]value.Entry{}
 	reported := len(p.problems)
 	for p.decideEach(p.decide); p.follow() || p.renewMailboxes() || p.renewAnnexes(); p.decideEach(p.decide) {
 		p.Operations, p.problems = nil, p.problems[:reported]

@@ -65,13 +65,12 @@ func (p *planner) follow() (news bool) {
 		for i := range op.Node.Type.Follows {
 			rule := &op.Node.Type.Follows[i]
 			read := slices.DeleteFunc(slices.Clone(rule.Attributes), func(name string) bool { return !slices.Contains(op.Node.Reads, name) })
-			if len(read) == 0 && rule.Resends == "" {
+			if len(read) == 0 {
 				continue
 			}
 			if causes[rule] == nil {
 				causes[rule] = p.causes(rule)
 			}
-			news = p.resend(op, rule, causes[rule]) || news
 			for _, name := range read {
 				for _, key := range op.followed(rule, name) {
 					for _, cause := range causes[rule][key] {
@@ -82,23 +81,6 @@ func (p *planner) follow() (news bool) {
 		}
 	}
 	return news
-}
-
-// resend notes that a cause calls for an update of op's object, and reports whether that is news.
-func (p *planner) resend(op *Operation, rule *schema.Follow, causes map[string][]*Operation) bool {
-	name := rule.Resends
-	if _, noted := p.resends[op.Node]; noted || name == "" || op.IsNew || !managed(op.Node) || schema.IsSet(op.Inputs.Get(name)) {
-		return false
-	}
-	for _, key := range keysAt(op.Inputs, rule.Mine) {
-		for _, cause := range causes[key] {
-			if !mentions(cause.Inputs, op.Seen.Attributes.Get(name).Text()) {
-				p.resends[op.Node] = value.Entry{Key: name, Value: value.Unknown(value.StringKind, cause.Address.String()+"."+rule.Changes[0])}
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // expect notes that cause alters an attribute of op's object, and reports whether that is news.

@@ -39,9 +39,6 @@ func (p *planner) judge(op *Operation, e *survey.Entry, forced bool) verdict {
 		return v
 	}
 	changed := slices.Concat(p.unsatisfied(op, e, p.differences(t, o.Inputs, op.Inputs)), o.Changing)
-	if resent, ok := p.resends[op.Node]; ok {
-		changed = append(changed, resent.Key)
-	}
 	ignored := op.Node.Settings.IgnoreChanges
 	for _, name := range ignored {
 		if _, masked := o.Inputs.Fingerprints[name]; !masked && slices.Contains(changed, name) {
@@ -128,9 +125,6 @@ func (p *planner) changes(op *Operation, o state.Object, changed, drifted []stri
 			continue
 		}
 		change.Old, change.New = old.Get(name), op.Inputs.Get(name).Masked()
-		if resent := p.resends[op.Node]; resent.Key == name {
-			change.New, change.Follows = resent.Value, true
-		}
 		changes = append(changes, change)
 	}
 	return changes

@@ -150,8 +150,6 @@ type Change struct {
 	Old, New value.Value
 	// Drifted is set if the object differs though the template has not changed.
 	Drifted bool
-	// Follows is set if the property is sent again only because another resource changes.
-	Follows bool
 }
 
 // Changes returns the operations that a user is shown, in order of address. A

@@ -47,8 +47,6 @@ type planner struct {
 	forced    map[*graph.Node]bool
 	renewals  map[*graph.Node]renewal
 	outlooks  map[*graph.Node]*outlook
-	// resends has each property that a schema.Follow has updated, with its value to come.
-	resends map[*graph.Node]value.Entry
 	// ofNode and reads are indexed like Graph.Nodes.
 	ofNode []*Operation
 	reads  []reading

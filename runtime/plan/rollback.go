@@ -178,11 +178,6 @@ func (r *rollback) revert(op *Operation, e *survey.Entry, old state.Object) {
 	whole := !r.needsLost(old.Needs)
 	for _, update := range op.Updates {
 		name := update.Property
-		// It would have to go back after what it follows, and a rollback has the other order.
-		if slices.ContainsFunc(op.Changes, func(c Change) bool { return c.Property == name && c.Follows }) {
-			r.note(o.Address, "%s is not set back if it has changed: a deploy of the earlier template does that", name)
-			continue
-		}
 		if sameRecord(old, *o, name) {
 			continue
 		}

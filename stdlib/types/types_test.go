@@ -157,8 +157,8 @@ func checkFollows(t *testing.T, typ *schema.Type) {
 				t.Errorf("there is no attribute %s", name)
 			}
 		}
-		for _, path := range strings.Fields(rule.Mine + " " + rule.Resends) {
-			mustExist(t, asMap(typ), path)
+		if rule.Mine != "" {
+			mustExist(t, asMap(typ), rule.Mine)
 		}
 		for _, path := range append(strings.Fields(rule.Theirs), rule.Changes...) {
 			mustExist(t, asMap(other), path)
