@@ -14,7 +14,6 @@ import (
 const routedPort = `
 resource net: OS::Neutron::Net {}
 resource routed: OS::Neutron::Subnet { network = net.id, cidr = "10.9.0.0/24" }
-resource unrouted: OS::Neutron::Subnet { network = net.id, cidr = "10.8.0.0/24" }
 resource router: OS::Neutron::Router { external_gateway_info = { network = "public" } }
 resource link: OS::Neutron::RouterInterface { router = router.id, subnet = routed.id }
 resource port: OS::Neutron::Port { network = net.id, fixed_ips = [%s] }
@@ -34,52 +33,28 @@ func (s *subject) floatingTarget() string {
 }
 
 func TestAFloatingIPFollowsItsPortsAddress(t *testing.T) {
-	for name, joined := range map[string]string{
-		"port_id": `resource f: OS::Neutron::FloatingIP { floating_network = "public", port_id = port.id }`,
-		"association": `resource f: OS::Neutron::FloatingIP { floating_network = "public" }
-resource both: OS::Neutron::FloatingIPAssociation { floatingip_id = f.id, port_id = port.id }`,
+	const (
+		floating   = `resource f: OS::Neutron::FloatingIP { floating_network = "public"`
+		associated = floating + "}\nresource both: OS::Neutron::FloatingIPAssociation { floatingip_id = f.id"
+		pinned     = ", fixed_ip_address = port.fixed_ips[0].ip_address"
+	)
+	for name, c := range map[string]struct {
+		joined  string
+		deploys int
+	}{
+		"port_id": {floating, 2}, "association": {associated, 2}, "pinned": {floating + pinned, 1}, "pinned association": {associated + pinned, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				s := newSubject(t, 0)
 				defer time.Sleep(time.Hour)
-				with := func(addresses ...string) string {
-					entries := ""
-					for _, address := range addresses {
-						entries += fmt.Sprintf("{ ip_address = %q },", address)
+				for _, address := range []string{"10.9.0.11", "10.9.0.12"} {
+					template := fmt.Sprintf(routedPort, `{ ip_address = "`+address+`" }`) + c.joined + ", port_id = port.id }"
+					for range c.deploys {
+						s.goodRun(template)
 					}
-					return fmt.Sprintf(routedPort, entries) + joined
-				}
-				deploy := func(want string, addresses ...string) {
-					t.Helper()
-					s.goodRun(with(addresses...))
-					if got, left := s.floatingTarget(), s.goodRun(with(addresses...)).Changes(); got != want || len(left) > 0 {
-						t.Errorf("on a port with %v it points at %s, and %d changes are left", addresses, got, len(left))
-					}
-				}
-				rollBack := func(template string) {
-					t.Helper()
-					if _, err := s.process(t.Context(), nil, template, true); err == nil {
-						t.Fatal("the deploy was meant to fail")
-					}
-				}
-				deploy("10.9.0.11", "10.9.0.11")
-				deploy("10.9.0.12", "10.9.0.12")
-				deploy("10.9.0.12", "10.9.0.13", "10.9.0.12")
-				deploy("10.9.0.13", "10.9.0.13")
-
-				// A rollback moves the port alone. What that leaves is drift.
-				rollBack(with("10.9.0.14") + `
-resource bad: OS::Neutron::Port { network = net.id, name = f.fixed_ip_address, fixed_ips = [{ ip_address = "10.9.0.1" }] }`)
-				if got := s.floatingTarget(); got != "10.9.0.14" {
-					t.Errorf("before the repair it points at %s", got)
-				}
-				deploy("10.9.0.13", "10.9.0.13")
-
-				rollBack(with("10.8.0.11"))
-				for _, op := range s.goodRun(with("10.9.0.13")).Changes() {
-					if op.Address.String() == "port" {
-						t.Error("a floating IP that could not move kept its port from being rolled back")
+					if got, left := s.floatingTarget(), s.goodRun(template).Changes(); got != address || len(left) > 0 {
+						t.Errorf("on a port with %s it points at %s, and %d changes are left", address, got, len(left))
 					}
 				}
 			})

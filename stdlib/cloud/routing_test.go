@@ -142,6 +142,8 @@ func floatingContract(r *run) {
 	if got := r.drift(old); !slices.Equal(got, []string{"port_id"}) {
 		r.Errorf("drift from the old properties is %v", got)
 	}
+	r.ok(r.send(old, []driver.Change{{Property: "fixed_ip_address", How: "update"}}))
+	r.equal("when a change of port is ignored", pick(r.get(floating).Attributes, keys[:2]...), `['`+two.ID+`', '10.9.0.22']`)
 	r.equal("freed", pick(r.update(&floating, with("")), keys...), `[null, null, null]`)
 
 	association := r.create(associationType, to(two, `, 'fixed_ip_address': '10.9.0.21'`))

@@ -26,30 +26,33 @@ func floatingIP() resource {
 			"port_id":          {refers: openstack.Ports},
 			fixedAddress:       {adjusted: true},
 		},
-		adjust: func(ctx context.Context, r *request) error {
-			if !r.concerns("port_id", fixedAddress) {
-				return nil
-			}
-			address := r.input(fixedAddress)
-			if !r.concerns("port_id") {
-				var err error
-				if address, err = addressToKeep(ctx, r.objects.Session, r.current, address); err != nil {
-					return err
-				}
-			}
-			// Neutron reads the two as a pair.
-			r.body.PutSet(fixedAddress, address)
-			return r.addProperty(ctx, "port_id", r.schema.Properties["port_id"])
-		},
+		adjust:  addTarget,
 		watched: []string{fixedAddress, "port_id"},
 		steady:  true,
 	}
 }
 
+// addTarget sends the port and the fixed address together, since Neutron reads them as a pair.
+func addTarget(ctx context.Context, r *request) error {
+	if r.concerns("port_id") {
+		r.body.PutSet(fixedAddress, r.input(fixedAddress))
+		return r.addProperty(ctx, "port_id", r.schema.Properties["port_id"])
+	}
+	// It stays on the port that it has, which under @ignore_changes may not be the template's.
+	port := r.current.Get("port_id")
+	if !r.concerns(fixedAddress) || !schema.IsSet(port) {
+		return nil
+	}
+	address, err := addressToKeep(ctx, r.objects.Session, r.current, r.input(fixedAddress))
+	r.body.Put("port_id", port)
+	r.body.PutSet(fixedAddress, address)
+	return err
+}
+
 // addressToKeep returns wanted, or else the fixed address of a floating IP if its port
 // still has that. Null leaves the choice to Neutron, which makes none among several.
 func addressToKeep(ctx context.Context, session *openstack.Session, floating, wanted value.Value) (value.Value, error) {
-	if schema.IsSet(wanted) || !schema.IsSet(floating.Get("port_id")) {
+	if schema.IsSet(wanted) {
 		return wanted, nil
 	}
 	port, err := openstack.Collection{Session: session, Kind: openstack.Ports}.Fetch(ctx, floating.Get("port_id").Text(), 0)
