@@ -160,6 +160,9 @@ func (c containers) Update(ctx context.Context, object driver.Object, changes []
 
 func (e *engine) rename(ctx context.Context, id, name string) error {
 	_, err := e.ContainerRename(ctx, id, client.ContainerRenameOptions{NewName: name})
+	if errdefs.IsNotFound(err) {
+		return nil // as in stop; if it was to stay, the runtime's next look reports that it has gone
+	}
 	return e.failure("rename the container", err)
 }
 

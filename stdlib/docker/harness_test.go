@@ -223,10 +223,11 @@ func (b *bench) inspect(name string) container.InspectResponse {
 	return result.Container
 }
 
-// containers returns the ids of those whose names come from the bench's.
-func (b *bench) containers() (ids []string) {
+// containers returns the ids of those whose names come from the bench's, and that are in one of states if any is given.
+func (b *bench) containers(states ...container.ContainerState) (ids []string) {
 	for _, c := range must(b.api.ContainerList(context.Background(), client.ContainerListOptions{All: true})).Items {
-		if slices.ContainsFunc(c.Names, func(name string) bool { return strings.HasPrefix(name, "/"+b.name) }) {
+		ours := slices.ContainsFunc(c.Names, func(name string) bool { return strings.HasPrefix(name, "/"+b.name) })
+		if ours && (states == nil || slices.Contains(states, c.State)) {
 			ids = append(ids, c.ID)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/containerd/errdefs"
 	"github.com/moby/moby/client"
 
 	"github.com/stackc/stackc/runtime/driver"
@@ -81,7 +82,10 @@ func (d *Docker) start(ctx context.Context, succession succession, id string, s 
 // graceOf returns the seconds that a container has to stop.
 func graceOf(o state.Object) int { return int(o.Inputs.Masked.Get(graceProperty).Int()) }
 
+// stop takes a container that has gone for stopped. The run itself may be removing one that a failed run left.
 func (e *engine) stop(ctx context.Context, id string, grace int) error {
-	_, err := e.ContainerStop(ctx, id, client.ContainerStopOptions{Timeout: &grace})
-	return err
+	if _, err := e.ContainerStop(ctx, id, client.ContainerStopOptions{Timeout: &grace}); !errdefs.IsNotFound(err) {
+		return err
+	}
+	return nil
 }

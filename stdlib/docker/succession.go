@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/containerd/errdefs"
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/client"
 
@@ -134,7 +133,7 @@ func (s succession) undo(ctx context.Context, successor driver.Object) error {
 			if successor.ID != "" { // the engine may be restarting it, or only the answer to its start was lost
 				err = s.engine.stop(ctx, successor.ID, int(successor.Inputs.Get(graceProperty).Int()))
 			}
-			if err == nil || errdefs.IsNotFound(err) {
+			if err == nil {
 				_, err = s.engine.ContainerStart(ctx, p.was.ID, client.ContainerStartOptions{})
 			}
 			failures = append(failures, s.engine.failure("start the old container again", err))

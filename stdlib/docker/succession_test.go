@@ -3,15 +3,16 @@ package docker_test
 import (
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/client"
 )
 
-func (b *bench) running() []string {
-	return slices.DeleteFunc(b.containers(), func(id string) bool { return !b.inspect(id).State.Running })
-}
+// running takes one request, since a deploy may be removing containers meanwhile.
+func (b *bench) running() []string { return b.containers(container.StateRunning) }
 
 // overlaps reports whether a deploy starts a container while another runs.
 func (b *bench) overlaps(template string) bool {
@@ -82,6 +83,25 @@ func TestWhatACrashLeftRunningMakesWay(t *testing.T) {
 		b.fails(version("2"), "")
 		b.equal("whether version "+next+" ran beside another", b.overlaps(version(next)), false)
 		b.equal("the numbers of containers", []int{len(b.containers()), len(b.running())}, "[1 1]")
+	}
+}
+
+func TestAPredecessorMayGoBeforeItHasMadeWay(t *testing.T) {
+	t.Parallel()
+	for _, step := range []string{"/rename", "/stop"} {
+		b, _, _ := simulated(t)
+		b.deploy(box(`image = "IMAGE"`), "create box")
+		old := b.inspect(b.name).ID
+		var removed atomic.Bool
+		b.meddle = func(r *http.Request, send http.RoundTripper, _ func()) (*http.Response, error) {
+			if strings.HasSuffix(r.URL.Path, old+step) {
+				_, err := b.api.ContainerRemove(r.Context(), old, client.ContainerRemoveOptions{Force: true})
+				removed.Store(err == nil)
+			}
+			return send.RoundTrip(r)
+		}
+		b.deploy(box(`image = "IMAGE"`, `user = "1"`), "replace box")
+		b.equal("after a removal at "+step, []any{removed.Load(), b.running()}, "[true ["+b.inspect(b.name).ID+"]]")
 	}
 }
 
