@@ -50,10 +50,7 @@ var openStackLives = []life{
 	{"firewall", groupType, `description = word, rules = [{ protocol = "udp", port_range_min = created ? 53 : 54, port_range_max = 54 }]`, true, "show.security_group_rules.port_range_min", [3]string{"53", "54", "54"}},
 	{"rule", ruleType, `security_group = firewall.id, protocol = replaced ? "gre" : "icmp"`, false, "show.protocol", [3]string{"icmp", "icmp", "gre"}},
 	{"port", portType, `network = net.id, fixed_ips = [{ ip_address = "${prefix}.11" }], security_groups = created ? [] : [firewall.id]`, false, "security_groups", [3]string{"", "$firewall", "$firewall"}},
-	{
-		"floating", floatingType, `floating_network = "public", port_id = created ? null : port.id, fixed_ip_address = created ? null : "${prefix}.11"`,
-		true, "port_id", [3]string{"", "$port", "$port"},
-	},
+	{"floating", floatingType, `floating_network = "public", port_id = created ? null : port.id`, true, "port_id", [3]string{"", "$port", "$port"}},
 	{"double", portType, `network = net.id, fixed_ips = [{ ip_address = "${prefix}.21" }, { ip_address = "${prefix}.22" }], tags = [word]`, false, "show.tags", oneThenTwo},
 	{"spare", novaFloatingType, `pool = "public"`, true, "show.port_id", always("$double")},
 	{

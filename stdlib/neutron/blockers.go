@@ -34,17 +34,9 @@ func (d *Driver) Users(ctx context.Context, object driver.Object) (users []drive
 	}
 	for _, port := range d.blockers(ctx, d.objects.Session, object.ID) {
 		// A router's port is not the router's part, but that of a resource of its own.
-		users = append(users, driver.User{ID: port.Get("id").Text(), Owner: serverOf(port)})
+		users = append(users, driver.User{ID: port.Get("id").Text(), Owner: openstack.ServerOf(port)})
 	}
 	return users
-}
-
-// serverOf returns the id of the server that a port is on, or "".
-func serverOf(port value.Value) string {
-	if !strings.HasPrefix(port.Get("device_owner").Text(), "compute:") {
-		return ""
-	}
-	return port.Get("device_id").Text()
 }
 
 // addressInUse has the runtime try again if an address that r asks for is still that of a server that has gone.
@@ -60,7 +52,8 @@ func (r *request) addressInUse(ctx context.Context, err error) error {
 			!slices.ContainsFunc(schema.Select(sent, "fixed_ips.ip_address"), func(address value.Value) bool { return hasAddress(port, address) })
 	})
 	again := !slices.ContainsFunc(holders, func(port value.Value) bool {
-		return serverOf(port) == "" || !r.objects.ServerIsGone(ctx, serverOf(port))
+		server := openstack.ServerOf(port)
+		return server == "" || !r.objects.ServerIsGone(ctx, server)
 	})
 	if len(holders) == 0 {
 		// It has just come free, or its holder is another project's. One more try tells which.
@@ -84,7 +77,7 @@ func describeBlockers(ports []value.Value) string {
 		switch described[i] = port.Get("id").Text(); {
 		case device == "":
 			described[i] += " (not attached)"
-		case strings.HasPrefix(owner, "compute:"):
+		case openstack.ServerOf(port) != "":
 			described[i] += " (of server " + device + ")"
 		case strings.Contains(owner, "router"):
 			described[i] += " (of router " + device + ")"

@@ -56,7 +56,7 @@ func (s *Server) addressInUse(ctx context.Context, err error) error {
 	}
 	// Nova calls a router an instance too.
 	ports, _ := s.portsWith(ctx, "device_id", holder)
-	if len(ports) == 0 || strings.HasPrefix(ports[0].Get("device_owner").Text(), "compute:") {
+	if len(ports) == 0 || openstack.ServerOf(ports[0]) != "" {
 		failure.Report.Outcome = driver.InUse
 	}
 	return err

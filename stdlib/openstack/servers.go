@@ -2,6 +2,7 @@ package openstack
 
 import (
 	"context"
+	"strings"
 
 	"github.com/stackc/stackc/compiler/value"
 	"github.com/stackc/stackc/stdlib/openstack/rest"
@@ -17,6 +18,14 @@ func (s *Session) ServersBy(ctx context.Context, keys func(server value.Value) [
 		}
 	}
 	return ids, err
+}
+
+// ServerOf returns the id of the server that a port is on, or "".
+func ServerOf(port value.Value) string {
+	if !strings.HasPrefix(port.Get("device_owner").Text(), "compute:") {
+		return ""
+	}
+	return port.Get("device_id").Text()
 }
 
 // ServerIsGone reports whether Nova says so. The ports of such a server can outlive it for a moment.
