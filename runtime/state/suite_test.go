@@ -123,7 +123,7 @@ func writesAreGrouped(t *testing.T, client connect) {
 	for i := range 500 {
 		writers.Go(func() { _ = put(s, i) })
 	}
-	for len(s.Objects()) < 500 && s.Err() == nil {
+	for s.Len() < 500 && s.Err() == nil {
 		time.Sleep(time.Millisecond)
 	}
 	close(store.release)

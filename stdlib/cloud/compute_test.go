@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stackc/stackc/compiler/value"
@@ -242,13 +241,11 @@ func TestAnAddressThatStaysTakenIsRefusedAtOnce(t *testing.T) {
 		"no port has it": `OS::Neutron::Port { network = net.id, fixed_ips = [{ ip_address = "10.9.0.78" }, { ip_address = "10.9.0.78" }] }`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				s := newSubject(t, 0)
-				defer time.Sleep(time.Hour)
+			onFakeClock(t, 0, func(s *subject) {
 				_, err := s.run(fmt.Sprintf(routedPort, "") + "resource taker: " + strings.Replace(taker, "{", "{ @depends_on = [link],", 1))
-				mentions(t, err, "taker", "already")
+				mentions(s, err, "taker", "already")
 				if tries := s.sim.Count(http.MethodPost, "/(servers|ports)$") - 1; tries > 2 {
-					t.Errorf("it was asked for %d times", tries)
+					s.Errorf("it was asked for %d times", tries)
 				}
 			})
 		})

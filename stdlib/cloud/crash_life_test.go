@@ -1,12 +1,10 @@
 package cloud_test
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -20,32 +18,25 @@ import (
 // TestAnyCrashOnASlowCloud kills each step in the life of every type. The next run
 // starts at once, and so meets all that the cloud is still working on. It must succeed.
 func TestAnyCrashOnASlowCloud(t *testing.T) {
-	for seed := range *sequences {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			synctest.Test(t, func(t *testing.T) {
-				s := newSubject(t, seed)
-				defer time.Sleep(time.Hour)
-				s.slowDown()
-				for step := range replaced + 1 {
-					template := s.unattendedLives(step)
-					if s.killedRun(template); s.random.IntN(4) == 0 {
-						break
-					}
-					s.goodRun(template)
-					for _, op := range s.goodRun(template).Changes() {
-						t.Errorf("after step %d there is still this to do: %s %s: %s", step, op.Action, op.Address, op.Reason)
-					}
-				}
-				s.killedRun(chaos.Destroy)
-				s.goodRun(chaos.Destroy)
-				time.Sleep(time.Minute)
-				if diff := cmp.Diff(s.others, s.sim.Inventory()); diff != "" {
-					t.Errorf("left behind:\n%s", diff)
-				}
-			})
-		})
-	}
+	eachSequence(t, func(s *subject) {
+		s.slowDown()
+		for step := range replaced + 1 {
+			template := s.unattendedLives(step)
+			if s.killedRun(template); s.random.IntN(4) == 0 {
+				break
+			}
+			s.goodRun(template)
+			for _, op := range s.goodRun(template).Changes() {
+				s.Errorf("after step %d there is still this to do: %s %s: %s", step, op.Action, op.Address, op.Reason)
+			}
+		}
+		s.killedRun(chaos.Destroy)
+		s.goodRun(chaos.Destroy)
+		time.Sleep(time.Minute)
+		if diff := cmp.Diff(s.others, s.sim.Inventory()); diff != "" {
+			s.Errorf("left behind:\n%s", diff)
+		}
+	})
 }
 
 // unattendedLives is the stack of lives at a step, less the waits that need a guest.
@@ -53,6 +44,8 @@ func (s *subject) unattendedLives(step int) string {
 	lives := slices.DeleteFunc(slices.Clone(openStackLives), func(l life) bool {
 		return l.typeName == swift.WaitConditionType || l.typeName == swift.SignalType
 	})
+	// Its port takes a new address in place, which a floating IP follows in one deploy only if told to.
+	lives[slices.IndexFunc(lives, func(l life) bool { return l.typeName == floatingType })].body += `, fixed_ip_address = created ? null : "${prefix}.11"`
 	if s.rackspace {
 		lives = rackspaceLives
 	}
@@ -71,15 +64,11 @@ func (s *subject) slowDown() {
 }
 
 func (s *subject) killedRun(template string) {
-	alive, kill := context.WithCancel(context.Background())
-	fuse := chaos.NewFuse(s.random, []int{8, 25, 100}[s.random.IntN(3)], kill)
-	s.store.Fault = fuse.Write
+	alive, fuse, bury := s.doom()
 	if _, err := s.process(alive, fuse, template, false); err != nil && !fuse.Blown() {
 		s.Fatalf("a run that was not killed: %v", err)
 	}
-	kill()
-	synctest.Wait()
-	s.store.Fault = nil
+	bury()
 }
 
 func (s *subject) goodRun(template string) *plan.Plan {

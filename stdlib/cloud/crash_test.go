@@ -28,16 +28,24 @@ var sequences = flag.Int("sequences", 12, "how many random sequences of edits to
 
 // TestAnyCrashConverges drives the real drivers over HTTP, on a fake clock.
 func TestAnyCrashConverges(t *testing.T) {
+	eachSequence(t, func(s *subject) { chaos.Sequence(s.random, s) })
+}
+
+func eachSequence(t *testing.T, test func(*subject)) {
 	for seed := range *sequences {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			synctest.Test(t, func(t *testing.T) {
-				s := newSubject(t, seed)
-				defer time.Sleep(time.Hour) // lets what was abandoned end
-				chaos.Sequence(s.random, s)
-			})
+			onFakeClock(t, seed, test)
 		})
 	}
+}
+
+func onFakeClock(t *testing.T, seed int, test func(*subject)) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSubject(t, seed)
+		defer time.Sleep(time.Hour) // lets what was abandoned end
+		test(s)
+	})
 }
 
 // subject is a chaos.Subject on a simulator.
@@ -114,10 +122,20 @@ func (s *subject) process(alive context.Context, fuse *chaos.Fuse, template stri
 	return p, err
 }
 
-func (s *subject) RunBadly(template string) {
+// doom readies a process that dies at a random step. bury ends it if it has not, and waits until it is still.
+func (s *subject) doom() (alive context.Context, fuse *chaos.Fuse, bury func()) {
 	alive, kill := context.WithCancel(context.Background())
-	fuse := chaos.NewFuse(s.random, []int{8, 25, 100}[s.random.IntN(3)], kill)
+	fuse = chaos.NewFuse(s.random, []int{8, 25, 100}[s.random.IntN(3)], kill)
 	s.store.Fault = fuse.Write
+	return alive, fuse, func() {
+		kill()
+		synctest.Wait()
+		s.store.Fault = nil
+	}
+}
+
+func (s *subject) RunBadly(template string) {
+	alive, fuse, bury := s.doom()
 	for range s.random.IntN(5) {
 		defer s.sim.Inject(s.fault())()
 	}
@@ -134,9 +152,7 @@ func (s *subject) RunBadly(template string) {
 	}
 	_, err := s.process(alive, fuse, template, s.random.IntN(3) == 0 && template != chaos.Destroy)
 	s.Logf("a bad run (killed: %v): %v", fuse.Blown(), err)
-	kill()
-	synctest.Wait()
-	s.store.Fault = nil
+	bury()
 	s.sim.Configure(func(c *sim.Config) { c.Fail = nil })
 	s.sim.ClearRequests()
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/stackc/stackc/stdlib/sim"
 )
@@ -45,16 +43,14 @@ func TestAFloatingIPFollowsItsPortsAddress(t *testing.T) {
 		"port_id": {floating, 2}, "association": {associated, 2}, "pinned": {floating + pinned, 1}, "pinned association": {associated + pinned, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				s := newSubject(t, 0)
-				defer time.Sleep(time.Hour)
+			onFakeClock(t, 0, func(s *subject) {
 				for _, address := range []string{"10.9.0.11", "10.9.0.12"} {
 					template := fmt.Sprintf(routedPort, `{ ip_address = "`+address+`" }`) + c.joined + ", port_id = port.id }"
 					for range c.deploys {
 						s.goodRun(template)
 					}
 					if got, left := s.floatingTarget(), s.goodRun(template).Changes(); got != address || len(left) > 0 {
-						t.Errorf("on a port with %s it points at %s, and %d changes are left", address, got, len(left))
+						s.Errorf("on a port with %s it points at %s, and %d changes are left", address, got, len(left))
 					}
 				}
 			})

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/stackc/stackc/stdlib/sim"
 )
@@ -35,9 +33,7 @@ func TestRemovingAnInterfaceDoesNotReadTheOthers(t *testing.T) {
 // Each create of a type that has no marker starts with a list, which those that start together share.
 func TestAttachmentsShareTheirLists(t *testing.T) {
 	const count = 100
-	synctest.Test(t, func(t *testing.T) {
-		s := newSubject(t, 0)
-		defer time.Sleep(time.Hour)
+	onFakeClock(t, 0, func(s *subject) {
 		s.goodRun(fmt.Sprintf(`
 group servers: OS::Nova::Server { @count = %d, flavor = "m1.tiny", image = "cirros", networks = [{ allocate_network = "none" }] }
 group disks: OS::Cinder::Volume { @count = %[1]d, size = 1 }
@@ -45,7 +41,7 @@ group links: OS::Cinder::VolumeAttachment { @count = %[1]d, instance_uuid = serv
 `, count))
 		attached, lists := s.sim.Count(http.MethodPost, "/os-volume_attachments$"), s.sim.Count(http.MethodGet, "/volumes/detail$")
 		if attached != count || lists > count/5 {
-			t.Errorf("%d attachments took %d lists of volumes", attached, lists)
+			s.Errorf("%d attachments took %d lists of volumes", attached, lists)
 		}
 	})
 }
